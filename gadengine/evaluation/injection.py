@@ -341,7 +341,8 @@ def _swap_heads(tail: np.ndarray, head: np.ndarray, rng: np.random.Generator) ->
     """Pair all edges off and trade heads in place, unless that makes a loop or a repeat."""
     couples = rng.permutation(len(tail))[len(tail) % 2 :].reshape(2, -1)
     tails, offered = tail[couples], head[couples[::-1]]
-    keys = np.concatenate([_pair_keys(tail, head), _pair_keys(tails, offered).ravel()])
-    repeats = pd.Series(keys).duplicated().to_numpy()[len(tail) :].reshape(2, -1)
+    wanted = _pair_keys(tails, offered).ravel()
+    keys = np.sort(np.concatenate([_pair_keys(tail, head), wanted]))
+    repeats = pd.Index(wanted).isin(keys[1:][keys[1:] == keys[:-1]]).reshape(2, -1)
     allowed = ~(repeats | (tails == offered)).any(axis=0)
     head[couples[:, allowed]] = offered[:, allowed]
