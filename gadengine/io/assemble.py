@@ -1,0 +1,170 @@
+"""Edges, nodes and labels put together as one Graph."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import scipy.sparse as sp
+
+from gadengine.errors import InputError
+from gadengine.graph import Account, Graph
+from gadengine.io.attributes import split_matrix
+from gadengine.io.edges import check_ids, read_edges
+from gadengine.io.limits import MAX_EDGES, MAX_NODES, check_claim
+from gadengine.io.node_roles import find_id
+from gadengine.io.nodes import NodeTable, describe_nodes
+from gadengine.io.options import Ledger, counted, flag, listed
+from gadengine.io.table import Dataset, Table, as_text, to_series
+
+
+@dataclass(frozen=True)
+class Inputs:
+    dataset: Dataset
+    nodes: Table | None = None
+    labels: Table | None = None
+    digests: dict[str, str] = field(default_factory=dict)
+    is_whole: bool = True
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        nodes = self.dataset.nodes if self.nodes is None else self.nodes
+        given = {"graph": self.dataset.edges, "nodes": nodes, "labels": self.labels}
+        return {role: table for role, table in given.items() if table is not None}
+
+
+def assemble(inputs: Inputs, ledger: Ledger) -> Graph:
+    dataset, title = inputs.dataset, inputs.dataset.edges.name
+    check_claim(title, len(dataset.edges), "edges", MAX_EDGES)
+    ledger.notes += [note for table in inputs.tables.values() for note in table.notes]
+    edges = read_edges(dataset, ledger)
+
+    keyed = []
+    declared = pa.array([], pa.string())
+    if dataset.nodes is not None:
+        id_column = dataset.nodes.roles["node_id"]
+        keyed.append((dataset.nodes, id_column, as_text(dataset.nodes[id_column])))
+        declared = pc.unique(keyed[0][2].drop_null())
+    others = _without(edges.ids, declared)
+    if inputs.nodes is not None:
+        known = pa.concat_arrays([declared, others])
+        keyed.append(_keyed(inputs.nodes, "node_id", ledger.options.node_id, known, ledger))
+        listed_only = _without(pc.unique(keyed[-1][2].drop_null()), known)
+        others = pa.concat_arrays([others, listed_only])
+    ids, position = _ordered(declared, others, edges.ids)
+    check_claim(title, len(ids), "nodes", MAX_NODES)
+    rows = edges.rows.assign(**{end: position[edges.rows[end]] for end in ("source", "target")})
+
+    tables = [NodeTable.match(*entry, ids) for entry in keyed]
+    if inputs.nodes is not None:
+        _count_rows("node", tables[-1], keyed[-1][2], ledger)
+        ledger.counts["nodes_without_attributes"] = int((tables[-1].rows < 0).sum())
+    label_table = None
+    if inputs.labels is not None:
+        entry = _keyed(inputs.labels, "label_id", _label_id(inputs, ledger), ids, ledger)
+        label_table = NodeTable.match(*entry, ids)
+        _count_rows("label", label_table, entry[2], ledger)
+    fields = describe_nodes(ids, tables, label_table, ledger)
+    if dataset.features is not None:
+        _add_features(title, dataset.features, tables[0].rows, fields)
+
+    graph = Graph(
+        ids=pd.Index(to_series(ids)),
+        edges=rows,
+        directed=edges.directed,
+        edge_details=edges.details,
+        title=title,
+        account=Account(ledger.counts, ledger.notes, inputs.digests),
+        **fields,
+    )
+    ledger.counts["repeats_merged"] = len(rows) - graph.edge_count
+    ledger.counts["edges"] = graph.edge_count
+    return graph
+
+
+def _without(ids: pa.Array, known: pa.Array) -> pa.Array:
+    return ids.filter(pc.invert(pc.is_in(ids, known))) if len(known) else ids
+
+
+def _ordered(declared: pa.Array, others: pa.Array, used: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """All ids in their final order, and the position of each id that the edges use.
+
+    A file's own nodes keep their order. The others are sorted, shorter ids first so that numbers
+    count upwards, which makes the order independent of the order of the rows.
+    """
+    keys = pa.table({"length": pc.binary_length(others), "id": others})
+    order = pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")]).to_numpy()
+    ids = pa.concat_arrays([declared, others.take(order)])
+    if len(declared):
+        return ids, pc.index_in(used, ids).to_numpy()
+    # With nothing declared, the used ids lead ``others``, which saves looking them up.
+    position = np.empty(len(order), np.int32)
+    position[order] = np.arange(len(order), dtype=np.int32)
+    return ids, position
+
+
+def _label_id(inputs: Inputs, ledger: Ledger) -> str | None:
+    shared = ledger.options.node_id
+    applies = shared and inputs.labels and (inputs.nodes is None or shared in inputs.labels.columns)
+    return ledger.options.label_id or (shared if applies else None)
+
+
+def _keyed(
+    table: Table, option: str, wanted: str | None, ids: pa.Array, ledger: Ledger
+) -> tuple[Table, str, pa.Array]:
+    """A table with its id column and that column's text, checked against the graph's ids."""
+    column = table.chosen(option, wanted or None) or find_id(table, ids, ledger)
+    ledger.roles[option] = column
+    check_ids(table, column)
+    keys = as_text(table[column])
+    if not ledger.partial and not pc.any(pc.is_in(ids, keys)).as_py():
+        raise InputError(
+            f"{table.name}: no id in column {column!r} is a node of the graph. It has "
+            f"{listed(keys.drop_null()[:3].to_pylist()) or 'none'} where the graph has "
+            f"{listed(ids[:3].to_pylist())}. Write ids alike in both files, or choose the column "
+            f"with {flag(option)}."
+        )
+    ledger.notes.append(f"{table.name}: the node id is {column!r}.")
+    last = keys[-1] if len(keys) else pa.scalar("")
+    if str(last).casefold() in ("total", "grand total", "sum") and pc.index(ids, last).as_py() < 0:
+        ledger.notes.append(f"{table.name}: the last row, {last.as_py()!r}, is no node.")
+        table, keys = table.without_last_row(), keys[:-1]
+    return table, column, keys
+
+
+def _count_rows(kind: str, source: NodeTable, keys: pa.Array, ledger: Ledger) -> None:
+    used, matched = int((source.rows >= 0).sum()), int((source.nodes >= 0).sum())
+    strangers = keys.filter(source.nodes < 0).drop_null()
+    ledger.counts |= {
+        f"{kind}_rows_read": len(keys),
+        f"{kind}_rows_used": used,
+        f"{kind}_rows_repeated": matched - used,
+        f"{kind}_rows_with_blank_id": keys.null_count,
+    }
+    if kind == "label":
+        ledger.counts["labels_matching_no_node"] = len(strangers)
+    elif matched > used:
+        ledger.notes.append(f"{source.table.name}: where an id is repeated, its first row is used.")
+    if len(strangers) and not ledger.partial:
+        ledger.notes.append(
+            f"{source.table.name}: no node matches {counted(len(strangers), 'row')}, such as "
+            f"{listed(strangers[:3].to_pylist())}."
+        )
+
+
+def _add_features(
+    title: str, features: np.ndarray | sp.csr_array, rows: np.ndarray, fields: dict[str, Any]
+) -> None:
+    """Put a file's attribute matrix beside the columns. Nodes from other tables come after it."""
+    dense, sparse = split_matrix(title, features)
+    if sparse is not None:
+        sparse.resize((len(rows), sparse.shape[1]))
+        fields["sparse_attributes"] = sparse
+    else:
+        columns = fields["attributes"]
+        dense = dense.reindex(range(len(rows))).drop(columns=columns.columns, errors="ignore")
+        fields["attributes"] = pd.concat([dense, columns], axis=1) if columns.size else dense

@@ -1,0 +1,106 @@
+"""A node table's other columns as attributes, leaving out those that would mislead a detector."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import scipy.sparse as sp
+
+from gadengine.errors import InputError
+from gadengine.io import words
+from gadengine.io.options import Ledger
+from gadengine.io.table import Table, as_text, share, to_series, without_gaps
+from gadengine.io.values import read_numbers, read_times
+
+WIDE_COLUMNS = 100
+MOSTLY_ZERO = 0.25
+CHANCE = 1e-4
+
+
+def read_attribute(table: Table, column: str, ledger: Ledger) -> pd.Series:
+    """A column as numbers, booleans, dates or a category."""
+    kind = table.kinds[column]
+    is_code = kind == "whole" and (
+        words.mentions(column, words.CODE) or share(table.sample(column), r"^0\d") > 0
+    )
+    if kind == "date" or (kind == "whole" and words.mentions(column, words.TIME) and not is_code):
+        return pd.Series(read_times(table, column, ledger))
+    if kind in ("whole", "fraction") and not is_code:
+        return pd.Series(read_numbers(table, column, ledger))
+    # "NA" is Namibia or North America as often as it is a gap.
+    text = as_text(table[column])
+    category = as_category(text if share(text[:1000], "^[A-Z]{2}$") > 0.9 else without_gaps(text))
+    spellings = [words.keyword(value) for value in category.cat.categories[:20]]
+    if spellings and set(spellings) <= words.TRUE | words.FALSE:
+        truth = np.array([value in words.TRUE for value in spellings])[category.cat.codes]
+        gaps = category.isna().to_numpy()
+        return pd.Series(pd.arrays.BooleanArray(truth, gaps) if gaps.any() else truth)
+    return category
+
+
+def as_category(text: pa.Array) -> pd.Series:
+    return to_series(text).astype("category")
+
+
+def why_useless(column: str, values: pd.Series) -> str | None:
+    """Why a column cannot describe nodes, if it cannot."""
+    known = values.dropna()
+    if known.empty:
+        return "it is empty"
+    if len(known) == len(values) and (known == known.iloc[0]).all():
+        return "it has one value"
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        distinct = len(values.cat.categories)
+        if distinct > max(20, len(known) / 2) or distinct == len(known) > 4:
+            return "its values mostly differ, like ids or free text"
+    elif column == "1" and (np.diff(known.to_numpy(float)) == 1).all():
+        return "it numbers the rows"
+    return None
+
+
+def gives_label_away(values: pd.Series, anomalous: np.ndarray, normal: np.ndarray) -> bool:
+    """Whether a column singles out anomalies without one mistake, more surely than chance would.
+
+    Either it parts the two classes completely, or it is the same for all normal nodes and
+    different for many anomalies, like the date on which a fraud was found.
+    """
+    is_category = isinstance(values.dtype, pd.CategoricalDtype)
+    numbers = values.cat.codes if is_category else values
+    if pd.api.types.is_datetime64_any_dtype(numbers):
+        numbers = numbers - pd.Timestamp(0)
+        numbers = numbers.dt.total_seconds()
+    cells = numbers.to_numpy(float, na_value=-np.inf)
+    bad, good = cells[anomalous], cells[normal]
+    if len(bad) == 0 or len(good) == 0:
+        return False
+    if good.min() == good.max():
+        exposed = int((bad != good[0]).sum())
+    elif is_category:
+        few = len(values.cat.categories) < (len(bad) + len(good)) / 5
+        exposed = len(bad) * (few and not np.isin(bad, good).any())
+    else:
+        exposed = len(bad) * bool(bad.min() > good.max() or bad.max() < good.min())
+    drawn = np.arange(exposed)
+    by_chance = np.log((len(bad) - drawn) / (len(bad) + len(good) - drawn)).sum()
+    return exposed >= len(bad) / 4 and by_chance < np.log(CHANCE)
+
+
+def split_matrix(
+    name: str, matrix: np.ndarray | sp.csr_array
+) -> tuple[pd.DataFrame, sp.csr_array | None]:
+    """An attribute matrix as float32 columns or, if it is wide and mostly zero, as sparse rows."""
+    with np.errstate(over="ignore"):
+        matrix = matrix.astype(np.float32)
+    cells = matrix if isinstance(matrix, np.ndarray) else matrix.data
+    if np.isinf(cells).any():
+        raise InputError(f"{name} has an infinite attribute. Replace it with a number or NaN.")
+    rows, width = matrix.shape
+    is_sparse = width > WIDE_COLUMNS and np.count_nonzero(cells) < MOSTLY_ZERO * rows * width
+    if is_sparse:
+        sparse = sp.csr_array(matrix)
+        sparse.data[np.isnan(sparse.data)] = 0
+        sparse.eliminate_zeros()
+        return pd.DataFrame(), sparse
+    dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+    return pd.DataFrame(dense, columns=[f"x{index}" for index in range(width)], copy=False), None

@@ -1,0 +1,114 @@
+"""Which columns of a node or label table are the id, the name, the label and the split."""
+
+from __future__ import annotations
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gadengine.io import words
+from gadengine.io.labels import SPLITS, distinct_keywords, meaning
+from gadengine.io.options import AmbiguousInput, Ledger
+from gadengine.io.table import Table, without_gaps
+from gadengine.io.words import mentions
+
+
+def find_id(table: Table, ids: pa.Array, ledger: Ledger) -> str:
+    """Of the columns that hold many of the graph's ids, the one best named for it."""
+    columns = [c for c in table.columns if table.kinds[c] in ("whole", "text")] or table.columns
+    if len(columns) == 1:
+        return columns[0]
+    distinct = {column: pc.unique(table.sample(column)) for column in columns}
+    everything = pa.concat_arrays(list(distinct.values()))
+    known = ids.filter(pc.is_in(ids, everything))
+    matches = {c: pc.sum(pc.is_in(distinct[c], known)).as_py() or 0 for c in columns}
+    ends = {ledger.roles["source"].casefold(), ledger.roles["target"].casefold()}
+
+    def rank(column: str) -> tuple[bool, ...]:
+        return (
+            matches[column] >= max(matches.values()) / 2,
+            table.has_header and column.casefold() in ends,
+            mentions(column, words.ACTOR) and not mentions(column, words.PROPERTY),
+            mentions(column, words.IDENTIFIER),
+        )
+
+    best = [column for column in columns if rank(column) == max(map(rank, columns))]
+    # A column of counts can match numeric ids by chance, but it repeats itself.
+    return max(best, key=lambda column: len(distinct[column]) if any(matches.values()) else 0)
+
+
+def find_name(table: Table, columns: list[str]) -> str:
+    """A column called a name or, as in Gephi, a label, whose values mostly differ."""
+    for column in columns:
+        parts = set(words.words(column))
+        if parts & words.NAME and parts <= words.NAME | words.ACTOR | {"display", "full", "screen"}:
+            cells = without_gaps(table.sample(column)).drop_null()
+            if table.kinds[column] == "text" and len(pc.unique(cells)) > len(cells) / 2:
+                return column
+    return ""
+
+
+def find_split(table: Table, columns: list[str]) -> str:
+    for column in columns:
+        if column.casefold() == "split":
+            return column
+        if mentions(column, words.SPLIT) or not table.has_header:
+            values = distinct_keywords(table, column, len(SPLITS))
+            if values and values <= SPLITS.keys():
+                return column
+    return ""
+
+
+def label_columns(table: Table, columns: list[str]) -> list[str]:
+    """The columns that both name and values mark as the label; all of them if they tie."""
+    ranks = {}
+    for column in columns:
+        parts = set(words.words(column)) - {"is"}
+        is_named = [
+            bool(parts & words.FRAUD) and not parts & (words.ANOMALY_TYPE | words.PROPERTY),
+            bool(parts) and parts <= words.LABEL | words.ACTOR | {"ground", "true"},
+            bool(parts) and parts <= words.SUSPICION,
+        ]
+        if not any(is_named) or not (values := distinct_keywords(table, column, 10)):
+            continue
+        known = [meaning(value) is not None or value == "-1" for value in values]
+        is_worded = any(known) and table.kinds[column] == "text"
+        repeats = len(table) > len(values)
+        if all(known) or is_worded or (len(values) == 2 and repeats and any(is_named[:2])):
+            ranks[column] = (len(values) > 1, *is_named)
+    return [column for column, rank in ranks.items() if rank == max(ranks.values())]
+
+
+def find_label(table: Table, columns: list[str], is_label_table: bool) -> str:
+    """The label column, or "". A label table without one lists the known anomalies."""
+    found = label_columns(table, columns)
+    if len(found) > 1:
+        raise AmbiguousInput(f"{table.name}: several columns could be the label.", "label", found)
+    if found or not is_label_table:
+        return next(iter(found), "")
+    values = {column: distinct_keywords(table, column, 10) for column in columns}
+    known = [c for c in columns if values[c] and all(meaning(v) is not None for v in values[c])]
+    named = [c for c in columns if values[c] and mentions(c, words.LABEL | words.FRAUD)]
+    unclear = [
+        column
+        for column in columns
+        if len(values[column]) > 1 and not mentions(column, words.ANOMALY_TYPE | words.RING)
+    ]
+    if len(columns) == 1 and (known or (unclear and len(table) > len(values[columns[0]]))):
+        return columns[0]
+    # Only a column with a value that can mean "normal" keeps this from being a list of anomalies.
+    doubts = [
+        column
+        for column in dict.fromkeys(known + named + unclear)
+        if not mentions(column, words.IDENTIFIER | words.RING)
+        and (
+            any(meaning(value) == 0 or value == "-1" for value in values[column])
+            or (column in named and column in unclear)
+        )
+    ]
+    if doubts:
+        raise AmbiguousInput(
+            f"{table.name}: which column is the label? With '', every node listed is anomalous.",
+            "label",
+            [*doubts, ""],
+        )
+    return ""

@@ -1,0 +1,187 @@
+"""The one shape that every format is read into before any column is given a role."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import scipy.sparse as sp
+
+from gadengine.errors import InputError
+from gadengine.io.options import flag, listed
+from gadengine.io.words import GAPS
+
+SAMPLE_ROWS = 10_000
+TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
+WHOLE = r"^[-+]?\d+$"
+NUMBER = r"^[-+−(]?[$€£¥]?[-+]? ?[.,]?\d[\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)? ?[$€£¥%]?\)?$"  # noqa: RUF001
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+DATE = (
+    r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)"
+    rf"|([A-Za-z]+,? )?(\d\d?[- ]{_MONTH}[- ,]+|{_MONTH} \d\d?,? )\d{{2,4}})($|[T ,])"
+)
+Kind = Literal["empty", "whole", "fraction", "date", "text"]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of text, or of the types that their format gave them. A blank cell is null."""
+
+    name: str
+    cells: pa.Table
+    has_header: bool = True
+    separator: str = ""
+    comments: str = ""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """Roles that the format itself fixes."""
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return self.cells.num_rows
+
+    def __getitem__(self, column: str) -> pa.ChunkedArray:
+        return self.cells[column]
+
+    @property
+    def columns(self) -> list[str]:
+        return self.cells.column_names
+
+    def sample(self, column: str) -> pa.Array:
+        """The first cells that are not blank, as text."""
+        return as_text(self[column][:SAMPLE_ROWS]).drop_null()
+
+    @cached_property
+    def kinds(self) -> dict[str, Kind]:
+        return {column: _kind(self[column]) for column in self.columns}
+
+    def without_last_row(self) -> Table:
+        return replace(self, cells=self.cells[:-1])
+
+    def find(self, wanted: str) -> str | None:
+        """A column by its name, by its name in another letter case, or by its position."""
+        wanted = str(wanted)
+        if wanted in self.columns:
+            return wanted
+        spellings = {str(position): column for position, column in enumerate(self.columns, 1)}
+        spellings |= {column.casefold(): column for column in self.columns}
+        return spellings.get(wanted.strip().casefold())
+
+    def require(self, wanted: str, option: str) -> str:
+        column = self.find(wanted)
+        if column is None:
+            raise InputError(
+                f"{self.name} has no column {wanted!r}. "
+                f"Set {flag(option)} to one of {listed(self.columns, 20)}."
+            )
+        return column
+
+    def chosen(self, option: str, wanted: str | None) -> str | None:
+        """The column that the user or the format chose: "" for none, None if neither did."""
+        return self.roles.get(option) if wanted is None else wanted and self.require(wanted, option)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """What a graph file holds: its edges and, in most formats, its own list of nodes."""
+
+    edges: Table
+    nodes: Table | None = None
+    directed: bool | None = None
+    features: np.ndarray | sp.csr_array | None = None
+    """An attribute matrix with a row for each row of ``nodes``."""
+
+
+def table_of(name: str, columns: Iterable[tuple[Any, Any]], **details: Any) -> Table:
+    """A table of named sequences: arrays, series or lists."""
+    pairs = list(columns)
+    names = unique_names(str(column) for column, _ in pairs)
+    return Table(name, pa.table([_as_arrow(values) for _, values in pairs], names), **details)
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    """Column names without blanks or repeats; a column with no name is called by its position."""
+    result: dict[str, None] = {}
+    for position, name in enumerate(names, 1):
+        name = " ".join(name.split()) or str(position)
+        while name in result:
+            name = f"{name} ({position})"
+        result[name] = None
+    return list(result)
+
+
+def is_text(values: pa.Array | pa.ChunkedArray) -> bool:
+    return pa.types.is_string(values.type) or pa.types.is_large_string(values.type)
+
+
+def as_text(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Cells as text, without outer spaces and with accents composed; null where blank."""
+    if pa.types.is_floating(values.type):
+        # Whole numbers become floats in a frame with gaps; they must not be spelled 1e+10.
+        values = values.cast(pa.float64())
+        whole = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), 2.0**63))
+        digits = pc.if_else(whole, values, 0).cast(pa.int64()).cast(pa.string())
+        values = pc.if_else(pc.is_nan(values), None, pc.if_else(whole, digits, values.cast("str")))
+    text = pc.utf8_trim(values.cast(pa.string()), " \t\r\n\0\xa0\u3000\ufeff")
+    if isinstance(text, pa.ChunkedArray):
+        text = text.combine_chunks()
+    accented = pc.invert(pc.string_is_ascii(text)).fill_null(False)
+    if pc.any(accented).as_py():
+        cells = [unicodedata.normalize("NFC", cell) for cell in text.filter(accented).to_pylist()]
+        text = pc.replace_with_mask(text, accented, pa.array(cells))
+    return pc.if_else(pc.equal(text, ""), None, text)
+
+
+def without_gaps(text: pa.Array) -> pa.Array:
+    """Null for the words that stand for a missing value. Never for ids, where NA is a name."""
+    return pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(sorted(GAPS))), None, text)
+
+
+def share(text: pa.Array, pattern: str) -> float:
+    """The share of the cells that are not blank which match a pattern."""
+    return pc.mean(pc.match_substring_regex(text, pattern)).as_py() or 0.0
+
+
+def to_series(values: pa.Array | pa.ChunkedArray) -> pd.Series:
+    return values.to_pandas(types_mapper={pa.string(): TEXT, pa.large_string(): TEXT}.get)
+
+
+def _as_arrow(values: Any) -> pa.Array | pa.ChunkedArray:
+    if not isinstance(values, pa.Array | pa.ChunkedArray):
+        try:
+            values = pa.array(values, from_pandas=True)
+        except (pa.ArrowException, OverflowError, TypeError):
+            return _spelled_out(values)
+    if pa.types.is_dictionary(values.type):
+        values = values.cast(values.type.value_type)
+    if pa.types.is_nested(values.type) or isinstance(values.type, pa.BaseExtensionType):
+        return _spelled_out(values.to_pylist())
+    if pa.types.is_binary(values.type) or pa.types.is_fixed_size_binary(values.type):
+        return _spelled_out(cell and cell.hex() for cell in values.to_pylist())
+    return values
+
+
+def _spelled_out(values: Iterable[Any]) -> pa.Array:
+    return pa.array([None if pd.isna(cell) is True else str(cell) for cell in values], pa.string())
+
+
+def _kind(values: pa.ChunkedArray) -> Kind:
+    if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
+        return "date"
+    filled = values.drop_null() if values[:SAMPLE_ROWS].null_count else values
+    text = without_gaps(as_text(filled[:SAMPLE_ROWS])).drop_null()
+    if len(text) == 0:
+        return "empty"
+    if share(text, WHOLE) == 1:
+        return "whole"
+    if share(text, DATE) >= 0.8:
+        return "date"
+    # Four groups of digits are a network address.
+    is_number = share(text, NUMBER) >= 0.8 and share(text, r"^\d+(\.\d+){3}$") < 0.5
+    return "fraction" if is_number else "text"

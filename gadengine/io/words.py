@@ -1,0 +1,71 @@
+"""The words that people use for columns and for label values."""
+
+import re
+import unicodedata
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+SOURCE = _set(
+    "source src from sender payer origin orig originator debtor rater voter follower caller "
+    "reviewer buyer citing head subject"
+)
+TARGET = _set(
+    "target tgt dst dest destination to receiver recipient payee beneficiary bene benef creditor "
+    "counterparty counter ratee followee callee seller cited tail object"
+)
+ACTOR = _set("node vertex account acct acc user customer client member entity address wallet card")
+ITEM = _set("item product merchant movie page business shop device")
+IDENTIFIER = _set("id ids key uuid guid iban number num no nr index idx")
+CODE = _set("id uuid guid iban code zip postcode phone mcc")
+NAME = _set("name label title screenname username")
+AMOUNT = _set("amount amt value weight sum total price volume paid usd eur gbp betrag montant")
+RATING = _set("rating stars trust sign vote sentiment")
+TIME = _set("time timestamp date datetime ts created step datum when day at epoch")
+PROPERTY = _set(
+    "type kind category code country city currency bank balance port status channel format "
+    "description comment memo note text score count"
+)
+FRAUD = _set(
+    "fraud isfraud fraudulent fraudster anomaly anomalous outlier sar laundering illicit "
+    "malicious bad banned spam spammer scam phishing sybil mule abnormal"
+)
+LABEL = _set("label labels class y target gt truth outcome verdict")
+SUSPICION = _set("suspicious suspect flagged flag blocked")
+SPLIT = _set("split set subset fold partition")
+ANOMALY_TYPE = _set("type kind pattern typology")
+RING = _set("ring")
+COLUMN_WORDS = frozenset().union(
+    SOURCE, TARGET, ACTOR, ITEM, IDENTIFIER, NAME, AMOUNT, RATING, TIME, PROPERTY, FRAUD, LABEL
+) | {"split", "start", "end", "is"}
+
+TRUE = _set("true yes y t wahr vrai ja oui")
+FALSE = _set("false no n f falsch faux nein non")
+ANOMALOUS_VALUES = TRUE | FRAUD | SUSPICION | {"1", "fake", "bot", "attack"}
+NORMAL_VALUES = FALSE | _set(
+    "0 normal benign legit legitimate licit good ok clean genuine honest safe inlier trusted"
+)
+GAPS = _set("na n/a nan nat null none nil - -- ? #n/a <na> \\n") | {""}
+UNKNOWN_VALUES = GAPS | _set("unknown unlabeled unlabelled pending")
+
+
+def words(name: str) -> list[str]:
+    """The words of a column name: "sourceNodeID" gives source, node, id."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[^\W\d_][a-z]*|\d+", name)]
+
+
+def mentions(name: str, vocabulary: frozenset[str]) -> bool:
+    """Whether a name has a word of the vocabulary, alone or with "id" run on as in "nodeid"."""
+    return any(
+        word in vocabulary or word.removesuffix("id").removesuffix("node") in vocabulary
+        for word in words(name)
+    )
+
+
+def keyword(value: str) -> str:
+    """One spelling for a typed value: "Fraud." is "fraud", and "+1.0" is "1"."""
+    value = unicodedata.normalize("NFKC", value).strip().casefold().rstrip(".")
+    number = re.fullmatch(r"\+?(-?\d+)([.,]0+)?", value)
+    return number[1] if number else value
