@@ -1,7 +1,23 @@
 """Files and Python objects to a Graph, with an account of every row."""
 
+from gadengine.io.account import describe, summary
+from gadengine.io.export import to_pyg, write_mat
 from gadengine.io.files import Upload
 from gadengine.io.options import AmbiguousInput, ReadOptions
-from gadengine.io.reading import read_graph
+from gadengine.io.previews import Preview, Question, preview
+from gadengine.io.reading import as_graph, read_graph
 
-__all__ = ["AmbiguousInput", "ReadOptions", "Upload", "read_graph"]
+__all__ = [
+    "AmbiguousInput",
+    "Preview",
+    "Question",
+    "ReadOptions",
+    "Upload",
+    "as_graph",
+    "describe",
+    "preview",
+    "read_graph",
+    "summary",
+    "to_pyg",
+    "write_mat",
+]

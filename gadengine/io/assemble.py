@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from gadengine.errors import InputError
-from gadengine.graph import Account, Graph
+from gadengine.graph import Graph
+from gadengine.io.account import ImportAccount
 from gadengine.io.attributes import split_matrix
 from gadengine.io.edges import check_ids, read_edges
 from gadengine.io.limits import MAX_EDGES, MAX_NODES, check_claim
@@ -28,7 +29,6 @@ class Inputs:
     nodes: Table | None = None
     labels: Table | None = None
     digests: dict[str, str] = field(default_factory=dict)
-    is_whole: bool = True
 
     @property
     def tables(self) -> dict[str, Table]:
@@ -62,12 +62,7 @@ def assemble(inputs: Inputs, ledger: Ledger) -> Graph:
     tables = [NodeTable.match(*entry, ids) for entry in keyed]
     if inputs.nodes is not None:
         _count_rows("node", tables[-1], keyed[-1][2], ledger)
-        ledger.counts["nodes_without_attributes"] = int((tables[-1].rows < 0).sum())
-    label_table = None
-    if inputs.labels is not None:
-        entry = _keyed(inputs.labels, "label_id", _label_id(inputs, ledger), ids, ledger)
-        label_table = NodeTable.match(*entry, ids)
-        _count_rows("label", label_table, entry[2], ledger)
+    label_table = _match_labels(inputs.labels, inputs.nodes, ids, ledger)
     fields = describe_nodes(ids, tables, label_table, ledger)
     if dataset.features is not None:
         _add_features(title, dataset.features, tables[0].rows, fields)
@@ -78,12 +73,38 @@ def assemble(inputs: Inputs, ledger: Ledger) -> Graph:
         directed=edges.directed,
         edge_details=edges.details,
         title=title,
-        account=Account(ledger.counts, ledger.notes, inputs.digests),
+        account=ImportAccount(ledger.counts, ledger.notes, inputs.digests, ledger.roles),
         **fields,
     )
     ledger.counts["repeats_merged"] = len(rows) - graph.edge_count
     ledger.counts["edges"] = graph.edge_count
     return graph
+
+
+def annotate(
+    graph: Graph, nodes: Table | None, labels: Table | None, digests: dict[str, str], ledger: Ledger
+) -> Graph:
+    """A Graph with what these tables say in place of what it had. It gains no nodes."""
+    ids, tables = pa.array(graph.ids.astype(str).to_numpy(object), pa.string()), []
+    if nodes is not None:
+        entry = _keyed(nodes, "node_id", ledger.options.node_id, ids, ledger)
+        tables.append(NodeTable.match(*entry, ids))
+        _count_rows("node", tables[0], entry[2], ledger)
+    fields = describe_nodes(ids, tables, _match_labels(labels, nodes, ids, ledger), ledger)
+    if fields["labels"] is None:
+        del fields["labels"], fields["split"]
+    else:
+        fields = {"anomaly_types": None, "planted_rings": None} | fields
+    if fields["names"] is None:
+        del fields["names"]
+    if fields["attributes"].empty:
+        del fields["attributes"]
+    old = graph.account
+    roles = (old.roles if isinstance(old, ImportAccount) else {}) | ledger.roles
+    account = ImportAccount(
+        old.counts | ledger.counts, old.notes + ledger.notes, old.digests | digests, roles
+    )
+    return replace(graph, account=account, **fields)
 
 
 def _without(ids: pa.Array, known: pa.Array) -> pa.Array:
@@ -107,10 +128,20 @@ def _ordered(declared: pa.Array, others: pa.Array, used: pa.Array) -> tuple[pa.A
     return ids, position
 
 
-def _label_id(inputs: Inputs, ledger: Ledger) -> str | None:
-    shared = ledger.options.node_id
-    applies = shared and inputs.labels and (inputs.nodes is None or shared in inputs.labels.columns)
-    return ledger.options.label_id or (shared if applies else None)
+def _match_labels(
+    labels: Table | None, nodes: Table | None, ids: pa.Array, ledger: Ledger
+) -> NodeTable | None:
+    if labels is None:
+        return None
+    wanted, shared = ledger.options.label_id, ledger.options.node_id
+    if not wanted and (
+        shared in labels.columns or (nodes is None and shared and labels.find(shared))
+    ):
+        wanted = shared
+    entry = _keyed(labels, "label_id", wanted, ids, ledger)
+    matched = NodeTable.match(*entry, ids)
+    _count_rows("label", matched, entry[2], ledger)
+    return matched
 
 
 def _keyed(
@@ -144,11 +175,12 @@ def _count_rows(kind: str, source: NodeTable, keys: pa.Array, ledger: Ledger) ->
         f"{kind}_rows_used": used,
         f"{kind}_rows_repeated": matched - used,
         f"{kind}_rows_with_blank_id": keys.null_count,
+        f"{kind}_rows_matching_no_node": len(strangers),
     }
-    if kind == "label":
-        ledger.counts["labels_matching_no_node"] = len(strangers)
-    elif matched > used:
-        ledger.notes.append(f"{source.table.name}: where an id is repeated, its first row is used.")
+    if kind == "node":
+        ledger.counts["nodes_without_attributes"] = len(source.rows) - used
+        if matched > used:
+            ledger.notes.append(f"{source.table.name}: of a repeated id, the first row is used.")
     if len(strangers) and not ledger.partial:
         ledger.notes.append(
             f"{source.table.name}: no node matches {counted(len(strangers), 'row')}, such as "

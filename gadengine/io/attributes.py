@@ -9,6 +9,7 @@ import scipy.sparse as sp
 
 from gadengine.errors import InputError
 from gadengine.io import words
+from gadengine.io.limits import MAX_CELLS, check_claim
 from gadengine.io.options import Ledger
 from gadengine.io.table import Table, as_text, share, to_series, without_gaps
 from gadengine.io.values import read_numbers, read_times
@@ -96,11 +97,11 @@ def split_matrix(
     if np.isinf(cells).any():
         raise InputError(f"{name} has an infinite attribute. Replace it with a number or NaN.")
     rows, width = matrix.shape
-    is_sparse = width > WIDE_COLUMNS and np.count_nonzero(cells) < MOSTLY_ZERO * rows * width
-    if is_sparse:
+    if width > WIDE_COLUMNS and np.count_nonzero(cells) < MOSTLY_ZERO * rows * width:
         sparse = sp.csr_array(matrix)
         sparse.data[np.isnan(sparse.data)] = 0
         sparse.eliminate_zeros()
         return pd.DataFrame(), sparse
+    check_claim(name, rows * width, "attribute cells", MAX_CELLS)
     dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
     return pd.DataFrame(dense, columns=[f"x{index}" for index in range(width)], copy=False), None

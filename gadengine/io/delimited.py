@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import re
 from collections import Counter
-from functools import reduce
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,13 +13,12 @@ import pyarrow.csv
 from gadengine.errors import InputError
 from gadengine.io import words
 from gadengine.io.files import File, not_text, reading
-from gadengine.io.header import find_start, start_notes
+from gadengine.io.header import HEAD_ROWS, find_start, start_notes
 from gadengine.io.options import counted, listed
-from gadengine.io.table import Table, unique_names
+from gadengine.io.table import Table, unique_names, without_blanks
 
 SEPARATORS = "\t;|, "
 HEAD_CHARACTERS = 2**20
-HEAD_LINES = 200
 # "#tag" and "%20" can be ids, so a comment's mark stands alone.
 COMMENT = re.compile(r"[#%]+( |$)|%%|//( |$)|```|sep=.$")
 LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -36,7 +34,7 @@ def read_delimited(file: File, header: bool | None, option: str, of_edges: bool)
         raise not_text(file.name)
     lines = LINE.findall(head)
     first = next((i for i, line in enumerate(lines) if not _is_comment(line)), len(lines))
-    comments, lines = lines[:first], lines[first : first + HEAD_LINES]
+    comments, lines = lines[:first], lines[first : first + HEAD_ROWS]
     with reading(file.name, "a table"):
         separator, width = _find_separator(lines, of_edges)
         rows, ends = _split(lines, separator)
@@ -52,7 +50,15 @@ def read_delimited(file: File, header: bool | None, option: str, of_edges: bool)
     body = text.encode()[len("".join(skipped).encode()) :]
     del text
     cells, remarks = _parse(file, _tidy(body, separator), separator, unique_names(names))
-    return Table(file.name, cells, any(names), separator, "".join(comments), {}, (*notes, *remarks))
+    return Table(
+        file.name,
+        cells,
+        any(names),
+        separator,
+        "".join(comments),
+        notes=(*notes, *remarks),
+        is_whole=file.is_whole,
+    )
 
 
 def _is_comment(line: str) -> bool:
@@ -165,17 +171,6 @@ def _parse(file: File, body: bytes, separator: str, names: list[str]) -> tuple[p
             f"{listed(sorted(comments), 3)}."
         )
     return without_blanks(cells), notes
-
-
-def without_blanks(cells: pa.Table) -> pa.Table:
-    """Drop the empty rows, and the empty unnamed columns at the right, that spreadsheets leave."""
-    while cells.num_columns > 1 and cells.columns[-1].null_count == len(cells):
-        if not cells.column_names[-1].isdigit():
-            break
-        cells = cells.remove_column(cells.num_columns - 1)
-    if all(column.null_count for column in cells.columns):
-        cells = cells.filter(reduce(pc.or_, (column.is_valid() for column in cells.columns)))
-    return cells
 
 
 def _ragged_error(name: str, row: pyarrow.csv.InvalidRow, body: bytes) -> InputError:

@@ -62,7 +62,7 @@ def read_edges(dataset: Dataset, ledger: Ledger) -> Edges:
         others = others.filter(is_edge) if others.num_columns else others
     rows = pd.DataFrame(columns, copy=False)
     details = pd.DataFrame({name: to_series(others[name]) for name in others.column_names})
-    if not table.roles:
+    if "source" not in table.roles or any(measures.values()):
         named = {"source": ends[0], "target": ends[1], **measures}
         roles = ", ".join(f"{role} is {column!r}" for role, column in named.items() if column)
         ledger.notes.append(f"{table.name}: {roles}.")
@@ -181,4 +181,4 @@ def _is_mirrored(rows: pd.DataFrame) -> bool:
     forward = rows.drop(columns="row")
     backward = forward.assign(source=target, target=source)
     hashes = [np.sort(pd.util.hash_pandas_object(way, index=False)) for way in (forward, backward)]
-    return np.array_equal(*hashes)
+    return np.array_equal(hashes[0], hashes[1])

@@ -85,8 +85,8 @@ def reading(name: str, kind: str) -> Iterator[None]:
         ) from error
 
 
-def open_file(given: FileInput, head: Callable[[str], int | None] = lambda suffix: None) -> File:
-    """Read a file; ``head`` says how many bytes are enough for content with a given suffix."""
+def open_file(given: FileInput, wanted: int | None = None) -> File:
+    """Read a file, or about as many bytes from its start as are wanted."""
     name = PurePath(given.name if isinstance(given, Upload) else given).name
     with _open(given) as stream:
         size = stream.seek(0, os.SEEK_END)
@@ -94,7 +94,6 @@ def open_file(given: FileInput, head: Callable[[str], int | None] = lambda suffi
         stream.seek(0)
         with reading(name, "an archive"):
             content, suffix = _unpack(name, stream, size)
-            wanted = head(suffix)
             most = size if content is stream else unpacked_allowance(size)
             data = content.read((wanted or most) + 1)
         check_unpacked(name, len(data), size)

@@ -9,6 +9,7 @@ from gadengine.io import words
 from gadengine.io.options import counted, flag, listed
 
 Row = Sequence[str]
+HEAD_ROWS = 200
 TITLE_ROWS = 30
 CLASS_VALUES = (words.FRAUD | words.NORMAL_VALUES) - words.FALSE - {"0"}
 

@@ -59,7 +59,7 @@ def read_npz(file: File) -> Dataset:
 
 def read_matrix_market(file: File) -> Dataset:
     with reading(file.name, "a Matrix Market file"):
-        data = file.text().encode()
+        data = b"%%" + file.text().encode().lstrip(b"%")
         rows, columns, entries, *_ = scipy.io.mminfo(io.BytesIO(data))
         check_graph_size(file.name, max(rows, columns), entries)
         if entries > len(data):
@@ -97,11 +97,9 @@ def from_arrays(name: str, given: Mapping[str, Any], size: int | None = None) ->
         _check_rows(name, "attribute matrix", features.shape[0], size)
         check_claim(name, features.shape[1], "attributes", MAX_COLUMNS)
     nodes = _node_columns(name, arrays, labels, size)
-    roles = {"node_id": "node"} | ({"label": "label"} if "label" in nodes else {})
-    if "class" in nodes:
-        roles["label"] = ""
-        notes.append(f"{name}: its labels have more than two classes, so they are not anomalies.")
-        del nodes["class"]
+    roles = {role: role for role in ("label", "name") if role in nodes} | {"node_id": "node"}
+    if labels is not None and "label" not in nodes:
+        notes.append(f"{name}: its labels have more than two classes, so they are not used.")
     ends = {"source": "source", "target": "target"}
     return Dataset(
         table_of(name, edges.items(), roles=ends, notes=tuple(notes)),
@@ -155,28 +153,28 @@ def _node_columns(name: str, arrays: Mapping[str, Any], labels: Any, size: int) 
         words = np.full(size, None)
         for word, key in reversed(list(keys.items())):
             if key in arrays:
-                words[vector(arrays[key], key) != 0] = word
+                # Of several ready-made splits, the first is taken.
+                mask = (
+                    arrays[key][:, :1]
+                    if arrays[key].shape[1:] not in ((), (size,))
+                    else arrays[key]
+                )
+                words[vector(mask, key) != 0] = word
         return words
 
     nodes = {"node": np.arange(size)}
-    if labels is not None:
-        labels = vector(labels, "label")
-        is_binary = len(set(pd.Series(labels).dropna().unique()) - {UNKNOWN}) <= 2
-        nodes["label" if is_binary else "class"] = labels
-    if "label" in nodes:
-        if arrays.keys() & ANOMALY_TYPES.values():
-            nodes["anomaly_type"] = which(ANOMALY_TYPES)
-        if "ring" in arrays:
-            nodes["ring"] = vector(arrays["ring"], "ring")
-        # Of several ready-made splits, the first is taken.
-        arrays = {
-            k: v[:, 0] if v.shape[0] == size and v.ndim == 2 else v
-            for k, v in arrays.items()
-            if k in MASKS.values()
-        }
-        if arrays:
-            nodes["split"] = which(MASKS)
-    return nodes
+    if "name" in arrays and arrays["name"].dtype.kind == "U" and arrays["name"].size == size:
+        nodes["name"] = arrays["name"]
+    if labels is None or len(set(pd.Series(vector(labels, "label")).dropna()) - {UNKNOWN}) > 2:
+        return nodes
+    nodes["label"] = vector(labels, "label")
+    if arrays.keys() & ANOMALY_TYPES.values():
+        nodes["anomaly_type"] = which(ANOMALY_TYPES)
+    if arrays.keys() & MASKS.values():
+        nodes["split"] = which(MASKS)
+    return nodes | {
+        key: vector(arrays[key], key) for key in ("anomaly_type", "ring") if key in arrays
+    }
 
 
 def _check_rows(name: str, what: str, rows: int, size: int) -> None:

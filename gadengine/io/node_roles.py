@@ -21,7 +21,7 @@ def find_id(table: Table, ids: pa.Array, ledger: Ledger) -> str:
     everything = pa.concat_arrays(list(distinct.values()))
     known = ids.filter(pc.is_in(ids, everything))
     matches = {c: pc.sum(pc.is_in(distinct[c], known)).as_py() or 0 for c in columns}
-    ends = {ledger.roles["source"].casefold(), ledger.roles["target"].casefold()}
+    ends = {ledger.roles.get(end, "").casefold() for end in ("source", "target")}
 
     def rank(column: str) -> tuple[bool, ...]:
         return (
@@ -39,8 +39,7 @@ def find_id(table: Table, ids: pa.Array, ledger: Ledger) -> str:
 def find_name(table: Table, columns: list[str]) -> str:
     """A column called a name or, as in Gephi, a label, whose values mostly differ."""
     for column in columns:
-        parts = set(words.words(column))
-        if parts & words.NAME and parts <= words.NAME | words.ACTOR | {"display", "full", "screen"}:
+        if words.names_only(column, words.NAME, words.ACTOR | {"display", "full", "screen"}):
             cells = without_gaps(table.sample(column)).drop_null()
             if table.kinds[column] == "text" and len(pc.unique(cells)) > len(cells) / 2:
                 return column
@@ -65,8 +64,8 @@ def label_columns(table: Table, columns: list[str]) -> list[str]:
         parts = set(words.words(column)) - {"is"}
         is_named = [
             bool(parts & words.FRAUD) and not parts & (words.ANOMALY_TYPE | words.PROPERTY),
-            bool(parts) and parts <= words.LABEL | words.ACTOR | {"ground", "true"},
-            bool(parts) and parts <= words.SUSPICION,
+            words.names_only(column, words.LABEL, words.ACTOR | {"ground", "true"}),
+            words.names_only(column, words.SUSPICION, frozenset({"is"})),
         ]
         if not any(is_named) or not (values := distinct_keywords(table, column, 10)):
             continue

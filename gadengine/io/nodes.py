@@ -38,7 +38,8 @@ class NodeTable:
         rows = np.full(len(ids), len(table))
         np.minimum.at(rows, nodes[matched], matched)
         rows[rows == len(table)] = -1
-        return cls(table, nodes, rows, [column for column in table.columns if column != id_column])
+        taken = (id_column, table.roles.get("index"))
+        return cls(table, nodes, rows, [column for column in table.columns if column not in taken])
 
     def take(self, column: str) -> str:
         if column in self.free:
@@ -136,14 +137,20 @@ def _ground_truth(
     fields: dict[str, Any] = {}
     for source in tables:
         for column in list(source.free):
-            is_ring = words.mentions(column, words.RING)
-            if not is_ring and not words.mentions(column, words.ANOMALY_TYPE):
+            is_ring = words.names_only(column, words.RING, words.TRUTH_QUALIFIERS)
+            if not is_ring and not words.names_only(
+                column, words.ANOMALY_TYPE, words.TRUTH_QUALIFIERS
+            ):
                 continue
             values = as_category(without_gaps(source.text(column)))
-            unset = [v for v in values.cat.categories if meaning(words.keyword(v)) == NORMAL]
-            values = values.cat.remove_categories(unset + [v for v in ["-1"] if v in values.values])
+            unset = [
+                v for v in values.cat.categories if v == "-1" or meaning(words.keyword(v)) == NORMAL
+            ]
+            values = values.cat.remove_categories(unset)
             is_set = values.notna().to_numpy()
-            if is_set[normal].any() or not (is_set[anomalous].any() or source.table.roles):
+            if is_set[normal].any() or not (
+                is_set[anomalous].any() or "label" in source.table.roles
+            ):
                 continue
             source.take(column)
             if is_ring:
@@ -199,7 +206,9 @@ def _attributes(
             reason = None
             if wanted is not None and column not in chosen:
                 reason = "it was not chosen"
-            elif wanted is None and (column in other_labels or words.mentions(column, words.FRAUD)):
+            elif wanted is None and (
+                column in other_labels or words.mentions(column, words.FRAUD | words.RING)
+            ):
                 reason = "its name suggests that it gives the label away"
             else:
                 by_row = read_attribute(table, column, ledger)

@@ -82,6 +82,11 @@ def flag(option: str) -> str:
     return "--" + option.replace("_", "-")
 
 
+def option_for(role: str, option: str) -> str:
+    """The name of an option that each file has of its own."""
+    return option if role == "graph" else f"{role}_{option}"
+
+
 def listed(values: Iterable[object], most: int = 8) -> str:
     """Values quoted for a message, with control characters escaped and long ones cut."""
     texts = [str(value) for value in values]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, Literal
 
 import numpy as np
@@ -40,8 +40,9 @@ class Table:
     separator: str = ""
     comments: str = ""
     roles: Mapping[str, str] = field(default_factory=dict)
-    """Roles that the format itself fixes."""
+    """Roles that the format itself fixes. An "index" is the id or nothing."""
     notes: tuple[str, ...] = ()
+    is_whole: bool = True
 
     def __len__(self) -> int:
         return self.cells.num_rows
@@ -114,6 +115,17 @@ def unique_names(names: Iterable[str]) -> list[str]:
             name = f"{name} ({position})"
         result[name] = None
     return list(result)
+
+
+def without_blanks(cells: pa.Table) -> pa.Table:
+    """Drop the empty rows, and the empty unnamed columns at the right, that spreadsheets leave."""
+    while cells.num_columns > 1 and cells.columns[-1].null_count == len(cells):
+        if not cells.column_names[-1].isdigit():
+            break
+        cells = cells.remove_column(cells.num_columns - 1)
+    if all(column.null_count for column in cells.columns):
+        cells = cells.filter(reduce(pc.or_, (column.is_valid() for column in cells.columns)))
+    return cells
 
 
 def is_text(values: pa.Array | pa.ChunkedArray) -> bool:

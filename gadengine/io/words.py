@@ -37,6 +37,7 @@ SUSPICION = _set("suspicious suspect flagged flag blocked")
 SPLIT = _set("split set subset fold partition")
 ANOMALY_TYPE = _set("type kind pattern typology")
 RING = _set("ring")
+TRUTH_QUALIFIERS = FRAUD | IDENTIFIER | _set("alert scheme attack planted label of")
 COLUMN_WORDS = frozenset().union(
     SOURCE, TARGET, ACTOR, ITEM, IDENTIFIER, NAME, AMOUNT, RATING, TIME, PROPERTY, FRAUD, LABEL
 ) | {"split", "start", "end", "is"}
@@ -62,6 +63,12 @@ def mentions(name: str, vocabulary: frozenset[str]) -> bool:
         word in vocabulary or word.removesuffix("id").removesuffix("node") in vocabulary
         for word in words(name)
     )
+
+
+def names_only(name: str, vocabulary: frozenset[str], qualifiers: frozenset[str]) -> bool:
+    """Whether a name has a word of the vocabulary, and besides that only qualifiers."""
+    parts = set(words(name))
+    return bool(parts & vocabulary) and parts <= vocabulary | qualifiers
 
 
 def keyword(value: str) -> str:

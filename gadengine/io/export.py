@@ -1,0 +1,94 @@
+"""A Graph for other programs: as a PyG Data, or as a MATLAB file."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import scipy.io
+import scipy.sparse as sp
+
+from gadengine.errors import InputError
+from gadengine.graph import UNKNOWN, Graph, as_numbers
+from gadengine.io.labels import SPLITS
+from gadengine.io.matrices import ANOMALY_TYPES, MASKS
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
+
+
+def to_pyg(graph: Graph) -> Data:
+    """``x``, ``edge_index``, ``y`` (-1 is unknown), the masks of a given split, and ``node_id``.
+
+    A directed graph keeps its rows, with ``amount``, ``rating`` and ``time`` where it has them.
+    An undirected one lists each edge once in each direction. Gaps in ``x`` stay NaN.
+    """
+    import torch
+    from torch_geometric.data import Data
+
+    arrays = _masks(graph)
+    if graph.directed:
+        arrays["edge_index"] = np.stack(graph.endpoints).astype(np.int64)
+        for column in ("amount", "rating", "time"):
+            if (values := graph.edge_values(column)) is not None:
+                arrays[column] = values
+    else:
+        arrays["edge_index"] = np.stack(graph.adjacency.nonzero()).astype(np.int64)
+    if graph.has_attributes:
+        matrix = _attribute_matrix(graph)
+        arrays["x"] = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+    if graph.labels is not None:
+        arrays["y"] = graph.labels.astype(np.int64)
+    tensors = {key: torch.tensor(array) for key, array in arrays.items()}
+    return Data(**tensors, num_nodes=len(graph), node_id=graph.ids.tolist())
+
+
+def write_mat(graph: Graph, path: str | os.PathLike[str]) -> None:
+    """Save in the layout that graph anomaly papers share, where nodes are 0 to n - 1."""
+    network = graph.adjacency
+    if graph.directed:
+        network = sp.csr_array((np.ones(len(graph.edges), bool), graph.endpoints), network.shape)
+    arrays: dict[str, Any] = {"Network": network.astype(float).tocsc(), **_masks(graph)}
+    if graph.has_attributes:
+        matrix = _attribute_matrix(graph)
+        arrays["Attributes"] = matrix.astype(float) if sp.issparse(matrix) else matrix
+    if graph.labels is not None:
+        unknown = graph.labels == UNKNOWN
+        labels = np.where(unknown, np.nan, graph.labels)
+        arrays["Label"] = labels if unknown.any() else labels.astype(np.uint8)
+    if graph.planted_rings is not None:
+        arrays["ring"] = graph.planted_rings.astype(np.int32)
+    if graph.anomaly_types is not None:
+        types = pd.Series(graph.anomaly_types).astype(object).fillna("").to_numpy(str)
+        arrays |= {key: (types == kind).astype(np.uint8) for kind, key in ANOMALY_TYPES.items()}
+        if set(types) - {"", *ANOMALY_TYPES}:
+            arrays["anomaly_type"] = types
+            arrays[ANOMALY_TYPES["topology"]] |= arrays.get("ring", 0) > 0
+    names = graph.ids if graph.names is None else graph.names
+    if not names.equals(pd.RangeIndex(len(graph)).astype(str)):
+        arrays["name"] = names.to_numpy(str)
+    try:
+        with Path(path).open("wb") as file:
+            scipy.io.savemat(file, arrays, do_compression=True, oned_as="column")
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}. Check the path.") from error
+
+
+def _masks(graph: Graph) -> dict[str, np.ndarray]:
+    if graph.split is None:
+        return {}
+    return {key: graph.split == SPLITS[part] for part, key in MASKS.items()}
+
+
+def _attribute_matrix(graph: Graph) -> np.ndarray | sp.csr_array:
+    """The attributes as float32: a column for each category, and dates in seconds."""
+    columns = [] if graph.attributes.empty else pd.get_dummies(graph.attributes).items()
+    dense = np.array([as_numbers(values) for _, values in columns], np.float32).T
+    if graph.sparse_attributes is None:
+        return dense
+    if dense.size == 0:
+        return graph.sparse_attributes
+    return sp.hstack([sp.csr_array(dense), graph.sparse_attributes], format="csr")

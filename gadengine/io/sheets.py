@@ -1,0 +1,104 @@
+"""Tables from Excel workbooks and Parquet files."""
+
+from __future__ import annotations
+
+import io
+import re
+import zipfile
+from typing import Any
+
+import pyarrow as pa
+
+from gadengine.errors import InputError
+from gadengine.io.files import ZIP, File, reading
+from gadengine.io.header import HEAD_ROWS, find_start, start_notes
+from gadengine.io.limits import MAX_CELLS, MAX_EDGES, MAX_SHEET_CELLS, check_claim
+from gadengine.io.options import AmbiguousInput, ReadOptions, option_for
+from gadengine.io.table import Table, table_of, without_blanks
+
+SHEET_NAMES = {
+    "graph": r"edge|link|transaction|transfer|payment|relation",
+    "nodes": r"node|vert|account|customer",
+    "labels": r"label|fraud|alert|anomal",
+}
+
+
+def read_parquet(file: File, most_rows: int | None) -> Table:
+    import pyarrow.parquet
+
+    with reading(file.name, "a Parquet file"):
+        parquet = pyarrow.parquet.ParquetFile(pa.BufferReader(file.data))
+        rows = parquet.metadata.num_rows
+        check_claim(file.name, rows, "rows", MAX_EDGES)
+        check_claim(file.name, rows * parquet.metadata.num_columns, "cells", MAX_CELLS)
+        if rows == 0:
+            raise InputError(f"{file.name} has column names but no rows. Export it again.")
+        cells = next(parquet.iter_batches(most_rows)) if most_rows else parquet.read()
+        columns = zip(cells.column_names, cells.columns, strict=True)
+        roles = {"index": "__index_level_0__"}
+        return table_of(file.name, columns, roles=roles, is_whole=len(cells) == rows)
+
+
+def read_workbook(file: File, role: str, options: ReadOptions) -> Table:
+    from python_calamine import CalamineWorkbook
+
+    with reading(file.name, "an Excel workbook"):
+        _check_extent(file)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+        sheets = {name: sheet for name, sheet in sheets.items() if sheet.height}
+        name = _choose_sheet(file, list(sheets), role, options)
+        rows = [[_spell(cell) for cell in row] for row in sheets[name].to_python()]
+    option = option_for(role, "header")
+    start, has_header = find_start(rows[:HEAD_ROWS], len(rows[0]), getattr(options, option))
+    body = rows[start + has_header :]
+    if not any(map(any, body)):
+        raise InputError(f"{file.name} has column names but no rows. Export it again.")
+    notes = [f"{file.name}: read the sheet {name!r}."] if len(sheets) > 1 else []
+    notes += start_notes(file.name, rows[:start], has_header, option)
+    names = rows[start] if has_header else [""] * len(rows[0])
+    columns = (
+        pa.array([cell or None for cell in cells], "str") for cells in zip(*body, strict=True)
+    )
+    cells = table_of(file.name, zip(names, columns, strict=True)).cells
+    return Table(file.name, without_blanks(cells), has_header, notes=tuple(notes))
+
+
+def _choose_sheet(file: File, names: list[str], role: str, options: ReadOptions) -> str:
+    if not names:
+        raise InputError(f"{file.name} has only empty sheets. Export it again.")
+    option = option_for(role, "sheet")
+    wanted = getattr(options, option)
+    if wanted:
+        found = [name for name in names if name.casefold() == wanted.casefold()]
+    else:
+        found = [name for name in names if re.search(SHEET_NAMES[role], name.lower())] or names
+    if len(found) != 1:
+        problem = f"no sheet {wanted!r}" if wanted else "several sheets"
+        raise AmbiguousInput(f"{file.name} has {problem}. Which holds the {role}?", option, names)
+    return found[0]
+
+
+def _check_extent(file: File) -> None:
+    """A sheet is read as a full rectangle, so one far-off cell could use up all memory."""
+    if not file.data.startswith(ZIP):
+        return
+    archive = zipfile.ZipFile(io.BytesIO(file.data))
+    for member in archive.namelist():
+        if member.startswith("xl/worksheets/") and member.endswith(".xml"):
+            xml = archive.read(member)
+            letters = set(re.findall(rb'\br="([A-Z]+)\d+"[^>/]*>', xml))
+            width = max((_column_number(column) for column in letters), default=0)
+            height = max(map(int, re.findall(rb'\br="[A-Z]+(\d+)"[^>/]*>', xml)), default=0)
+            check_claim(file.name, width * height, "cells on one sheet", MAX_SHEET_CELLS)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _spell(cell: Any) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        # Excel keeps 15 digits, so a longer number is rounded and is spelled as such.
+        return f"{cell:.0f}" if abs(cell) < 1e15 else f"{cell:.14E}"
+    return str(cell).strip()
