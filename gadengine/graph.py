@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -105,6 +105,12 @@ class Graph:
     @property
     def has_attributes(self) -> bool:
         return len(self.attributes.columns) > 0 or self.sparse_attributes is not None
+
+    def without_truth(self) -> Graph:
+        """The same graph, sharing its arrays, with nothing that a detector must not see."""
+        blind = replace(self, labels=None, split=None, anomaly_types=None, planted_rings=None)
+        vars(blind)["adjacency"] = self.adjacency
+        return blind
 
     def neighbours(self, node: int) -> np.ndarray:
         start, stop = self.adjacency.indptr[node : node + 2]

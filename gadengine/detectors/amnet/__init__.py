@@ -1,0 +1,98 @@
+"""AMNet: Chai et al., Can Abnormality be Detected by Graph Neural Networks? (IJCAI 2022)."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from gadengine.detectors.amnet.filters import chebyshev_terms, normalised_adjacency, responses
+from gadengine.detectors.amnet.model import Network
+from gadengine.detectors.amnet.training import fit
+from gadengine.detectors.contract import Detection, Detector, Task
+from gadengine.detectors.device import chunk_rows, on_device, seeded, upload
+
+BASELINES = {"gcn": "GCN", "graphsage": "GraphSAGE", "gat": "GAT", "gin": "GIN"}
+
+
+@dataclass(frozen=True)
+class AMNet(Detector):
+    """Learns from labels which frequencies of the attributes set anomalies apart. Scores are log-odds."""
+
+    name: ClassVar[str] = "amnet"
+
+    filters: int = 2
+    order: int = 5
+    hidden: int = 64
+    beta: float = 0.5
+    """The weight of the attention constraint; 0 is the paper's AMNet-AC."""
+    margin: float = 0.1
+    epochs: int = 200
+    patience: int = 40
+    batch_size: int = 1024
+    learning_rate: float = 0.005
+    weight_decay: float = 0.01
+    network: str = "bernstein"
+    """Or ``chebyshev`` (the paper's AMNet-Cheb), or a baseline: gcn, graphsage, gat, gin."""
+
+    def __post_init__(self) -> None:
+        self.require_positive(
+            "filters", "order", "hidden", "epochs", "patience", "batch_size", "learning_rate"
+        )
+        self.require_choice("network", ["bernstein", "chebyshev", *BASELINES])
+
+    def detect(self, task: Task) -> Detection:
+        with on_device(task.device) as device:
+            matrix = task.features.matrix()
+            inputs = upload(
+                matrix if matrix.size else np.ones((len(matrix), 1), np.float32), device
+            )
+            labelled = upload(np.r_[task.supervision.train, task.supervision.validation], device)
+            run = self._baseline if self.network in BASELINES else self._filtered
+            return run(task, inputs, labelled)
+
+    def _filtered(self, task: Task, inputs: Tensor, labelled: Tensor) -> Detection:
+        operator = normalised_adjacency(task.graph.adjacency, inputs.device)
+        with seeded(task.seed):
+            restricted = self.network == "bernstein"
+            model = Network(inputs.shape[1], self.hidden, self.filters, self.order, restricted)
+        model.to(inputs.device)
+        # The terms are fixed, so training touches the labelled rows and never the graph.
+        terms = torch.stack(
+            [term[labelled] for term in chebyshev_terms(operator, inputs, self.order)]
+        )
+        batches = -(-len(task.supervision.train) // self.batch_size)
+        history = fit(model, lambda rows: model(terms.index_select(1, rows)), batches, self, task)
+
+        with torch.no_grad():
+            coefficients = model.coefficients()
+            filtered = inputs.new_zeros(self.filters, *inputs.shape)
+            for j, term in enumerate(chebyshev_terms(operator, inputs, self.order)):
+                filtered.addcmul_(coefficients[:, j, None, None], term)
+            rows = chunk_rows(inputs.device, 16 * self.filters * self.hidden)
+            chunks = map(model.classify, inputs.split(rows), filtered.split(rows, dim=1))
+            logits, attention = (torch.cat(parts, -1).cpu() for parts in zip(*chunks, strict=True))
+        frequency = np.linspace(0, 1, 101)
+        gains = responses(coefficients.detach().cpu().numpy(), frequency)
+        nodes = {f"attention_{k}": shares for k, shares in enumerate(attention.numpy())}
+        filters = {"frequency": frequency} | {f"filter_{k}": gain for k, gain in enumerate(gains)}
+        return Detection(
+            pd.DataFrame({"score": logits.numpy()} | nodes),
+            {"filters": pd.DataFrame(filters), "history": history},
+        )
+
+    def _baseline(self, task: Task, inputs: Tensor, labelled: Tensor) -> Detection:
+        from torch_geometric.nn import models
+
+        edges = upload(np.array(task.graph.adjacency.nonzero(), np.int64), inputs.device)
+        with seeded(task.seed):
+            model = getattr(models, BASELINES[self.network])(inputs.shape[1], self.hidden, 2, 1)
+        model.to(inputs.device)
+        history = fit(
+            model, lambda rows: (model(inputs, edges)[labelled[rows], 0], None), 1, self, task
+        )
+        with torch.no_grad():
+            score = model(inputs, edges)[:, 0].cpu().numpy()
+        return Detection(pd.DataFrame({"score": score}), {"history": history})

@@ -1,0 +1,97 @@
+"""The training loop that AMNet and its GNN baselines share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from copy import deepcopy
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from gadengine.detectors.amnet.model import margin_violation
+from gadengine.detectors.contract import Task
+from gadengine.detectors.device import upload
+from gadengine.evaluation.metrics import Ranking
+
+if TYPE_CHECKING:
+    from gadengine.detectors.amnet import AMNet
+
+FILTER_LEARNING_RATE = 0.05
+Forward = Callable[[Tensor], tuple[Tensor, Tensor | None]]
+
+
+def fit(
+    model: nn.Module, forward: Forward, batches: int, settings: AMNet, task: Task
+) -> pd.DataFrame:
+    """Train, leave the model at its best epoch on validation, and return a row for each epoch.
+
+    ``forward`` maps positions in the training nodes, followed by the validation nodes, to logits
+    and attention.
+    """
+    labels, train, validation = task.supervision
+    device = next(model.parameters()).device
+    anomalous = labels[train] == 1
+    targets = upload(anomalous.astype(np.float32), device)
+    # Each class weighs the same in both losses.
+    weights = upload(
+        (0.5 / np.where(anomalous, anomalous.mean(), 1 - anomalous.mean())).astype(np.float32),
+        device,
+    )
+    checked = torch.arange(len(train), len(train) + len(validation), device=device)
+    truth = labels[validation] == 1
+
+    parameters = dict(model.named_parameters())
+    theta = [parameters.pop("theta")] if "theta" in parameters else []
+    optimiser = torch.optim.AdamW(
+        [
+            {"params": list(parameters.values())},
+            {"params": theta, "lr": FILTER_LEARNING_RATE, "weight_decay": 0},
+        ],
+        settings.learning_rate,
+        weight_decay=settings.weight_decay,
+        fused=True,
+    )
+    rng = np.random.default_rng(task.seed)
+    history: list[dict[str, float]] = []
+    best, best_epoch, best_state = -np.inf, 0, model.state_dict()
+    for epoch in range(settings.epochs):
+        task.report(epoch / settings.epochs)
+        for rows in upload(rng.permutation(len(train)), device).tensor_split(batches):
+            logits, attention = forward(rows)
+            loss = F.binary_cross_entropy_with_logits(logits, targets[rows], reduction="none")
+            if attention is not None:
+                loss = loss + settings.beta * margin_violation(
+                    attention, targets[rows], settings.margin
+                )
+            optimiser.zero_grad()
+            (loss * weights[rows]).mean().backward()
+            optimiser.step()
+
+        with torch.no_grad():
+            logits, attention = forward(checked)
+        ranking = Ranking.of(logits.cpu().numpy(), truth)
+        row = {
+            "epoch": epoch + 1,
+            "auc": ranking.auc,
+            "average_precision": ranking.average_precision,
+        }
+        if attention is not None:
+            for k, shares in enumerate(attention.cpu().numpy()):
+                row |= {
+                    f"normal_{k}": shares[~truth].mean(),
+                    f"anomalous_{k}": shares[truth].mean(),
+                }
+        history.append(row)
+        # A tie goes to the later epoch: a few validation nodes are soon ranked perfectly.
+        merit = row["auc"] + row["average_precision"]
+        if merit >= best:
+            best_epoch = epoch if merit > best else best_epoch
+            best, kept, best_state = merit, epoch + 1, deepcopy(model.state_dict())
+        if epoch - best_epoch >= settings.patience:
+            break
+    model.load_state_dict(best_state)
+    return pd.DataFrame(history).assign(kept=lambda table: table["epoch"] == kept)

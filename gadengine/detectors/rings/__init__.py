@@ -1,0 +1,93 @@
+"""Label-free search for rings, blocks and flows, in ARISE's frame of topology and attributes."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from gadengine.detectors.contract import DEFAULT_ALPHA, Detection, Detector, Task, member_table
+from gadengine.detectors.rings.flows import flow_proposals
+from gadengine.detectors.rings.groups import Proposal, dense_proposals
+from gadengine.detectors.rings.likeness import learn_likeness
+from gadengine.detectors.rings.oddness import distrust_scores, oddness
+from gadengine.graph import symmetric_adjacency
+from gadengine.structure.cores import core_numbers
+
+CONFIDENT = 0.5
+_COLUMNS = ["kind", "confidence", "evidence"]
+
+
+@dataclass(frozen=True)
+class Rings(Detector):
+    """Groups with improbable links between strangers (topology), and odd nodes (attribute)."""
+
+    name: ClassVar[str] = "rings"
+
+    most_groups: int = 2_000
+    flows: bool = True
+
+    def __post_init__(self) -> None:
+        self.require_positive("most_groups")
+
+    def detect(self, task: Task) -> Detection:
+        graph, features = task.graph, task.features
+        rating = graph.edge_values("rating")
+        if rating is not None and (rating < 0).any():
+            friendly = ~(rating < 0)
+            ties = symmetric_adjacency(*(ends[friendly] for ends in graph.endpoints), len(graph))
+            core, distrust = core_numbers(ties), distrust_scores(graph, rating, ties)
+        else:
+            friendly = np.ones(len(graph.edges), bool)
+            ties, core, distrust = graph.adjacency, features.core, None
+        task.report(0.1)
+        likeness = learn_likeness(ties, features.profile)
+        task.report(0.3)
+        nodes = oddness(features, ties, likeness, distrust)
+
+        proposals = []
+        for done, found in (
+            (0.5, dense_proposals(ties, core, likeness)),
+            (0.8, flow_proposals(graph, friendly) if self.flows else ()),
+        ):
+            task.report(done)
+            for proposal in found:
+                task.report(done)
+                if distrust is not None:  # a group that the others trust is no ring
+                    proposal["confidence"] *= np.clip(distrust[proposal["nodes"]].mean(), 0, 1) ** 2
+                proposals.append(proposal)
+        kept = _distinct(proposals, self.most_groups)
+
+        # At the default alpha, a certain ring weighs as much as the oddest node of the graph.
+        scale = DEFAULT_ALPHA / (1 - DEFAULT_ALPHA)
+        topology = np.zeros(len(graph))
+        for group in reversed(kept):
+            topology[group["nodes"]] = scale * group["confidence"]
+        nodes = nodes.assign(
+            topology=topology, attribute=nodes.max(axis=1).astype(float) / np.log(2 * len(graph))
+        )
+        members = member_table([group.pop("nodes") for group in kept])
+        groups = pd.DataFrame(kept, columns=None if kept else _COLUMNS).astype(
+            {"confidence": float}
+        )
+        groups = groups.assign(
+            topology=scale * groups["confidence"], confident=groups["confidence"] >= CONFIDENT
+        )
+        return Detection(nodes, {"groups": groups, "members": members})
+
+
+def _distinct(proposals: list[Proposal], most: int) -> list[Proposal]:
+    """The best proposals, less each that is mostly inside one better than itself."""
+    kept: list[Proposal] = []
+    groups_of: dict[int, list[int]] = {}
+    for proposal in sorted(proposals, key=lambda p: (-round(p["confidence"], 6), -len(p["nodes"]))):
+        nodes = proposal["nodes"].tolist()
+        shared = Counter(group for node in nodes for group in groups_of.get(node, ()))
+        if all(2 * count <= len(nodes) for count in shared.values()):
+            for node in nodes:
+                groups_of.setdefault(node, []).append(len(kept))
+            kept.append(proposal)
+            if len(kept) == most:
+                break
+    return kept

@@ -1,0 +1,136 @@
+"""Fan-in, fan-out and cycles, scored against what the graph makes ordinary."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaincc
+
+from gadengine.detectors.rings.groups import Proposal
+from gadengine.graph import Graph
+from gadengine.structure.flows import (
+    SMALLEST_FAN,
+    Ledger,
+    best_fans,
+    find_cycles,
+    ledger,
+    quantile_spans,
+)
+
+HALF_SURE = 5.0  # nats beyond the ordinary that give a flow a confidence of one half
+MOST_FLOWS = 2_000
+_PERIODS, _HABIT = 12, 3  # a pair that deals in this many of the periods has a standing relation
+
+
+class Dealings(NamedTuple):
+    """The rows of one pair in one period, taken together."""
+
+    source: np.ndarray
+    target: np.ndarray
+    rows: np.ndarray
+    time: np.ndarray
+    amount: np.ndarray
+
+
+def flow_proposals(graph: Graph, usable: np.ndarray) -> Iterator[Proposal]:
+    if not graph.directed or not usable.any():
+        return
+    time, amount = graph.edge_values("time"), graph.edge_values("amount")
+    if time is None and amount is None:
+        return
+    deals = _one_off_dealings(graph, usable, time, amount)
+    if not len(deals.rows):
+        return
+    # Money only shrinks as it is passed on, so amounts are ordered downwards.
+    spans = quantile_spans(deals.time), quantile_spans(-deals.amount)
+    low, high = (np.column_stack(bounds) for bounds in zip(*spans, strict=True))
+    # Paying many times at once is evidence as far as it is rare here.
+    at_least = np.cumsum(np.bincount(deals.rows)[::-1])[::-1] / len(deals.rows)
+    rarity = np.maximum(-np.log(at_least) - 1, 0).astype(np.float32)[deals.rows]
+
+    for axis in (axis for axis, values in enumerate((time, amount)) if values is not None):
+        columns = low[:, [axis, 1 - axis]], high[:, [axis, 1 - axis]], rarity
+        yield from _fans("fan-in", ledger(deals.target, deals.source, *columns, len(graph)), deals)
+        sent = ledger(deals.source, deals.target, *columns, len(graph))
+        yield from _fans("fan-out", sent, deals)
+        if axis == 1:
+            sent.low[:, 1], sent.high[:, 1] = 0, 1  # the same sum going round, whatever its dates
+        yield from _cycles(sent, deals, in_time_order=axis == 0)
+
+
+def _one_off_dealings(
+    graph: Graph, usable: np.ndarray, time: np.ndarray | None, amount: np.ndarray | None
+) -> Dealings:
+    """Leaves out standing relations, such as a salary or the weekly shop."""
+    blank = np.full(np.count_nonzero(usable), np.nan)
+    time, amount = (blank if values is None else values[usable] for values in (time, amount))
+    source, target = (ends[usable].astype(np.int64) for ends in graph.endpoints)
+    elapsed = np.nan_to_num(time - np.fmin.reduce(time))
+    period = (elapsed / (elapsed.max() or 1) * (_PERIODS - 1e-6)).astype(np.int64)
+    keys, deal, rows = np.unique(
+        (source * len(graph) + target) * _PERIODS + period, return_inverse=True, return_counts=True
+    )
+    _, periods = np.unique(keys // _PERIODS, return_counts=True)
+    means = (np.bincount(deal, values) / rows for values in (time, amount))
+    ends = (part.astype(np.int32) for part in np.divmod(keys // _PERIODS, len(graph)))
+    one_off = np.repeat(periods < _HABIT, periods)
+    return Dealings(*(column[one_off] for column in (*ends, rows, *means)))
+
+
+def _fans(kind: str, book: Ledger, deals: Dealings) -> Iterator[Proposal]:
+    evidence, bounds = best_fans(book)
+    evidence = _beyond_peers(evidence, np.diff(book.indptr))
+    for hub in _strongest(evidence):
+        run = slice(*bounds[hub])
+        nodes = np.r_[hub, np.unique(book.other[run])]
+        yield _proposal(kind, nodes, evidence[hub], deals, book.row[run])
+
+
+def _beyond_peers(evidence: np.ndarray, activity: np.ndarray) -> np.ndarray:
+    """Less what the luckiest hub would show, judged from the tail of its equally busy peers.
+
+    A shape that one peer in a hundred shows is thereby ordinary, however improbable in theory.
+    """
+    band = np.log2(np.maximum(activity, 1)).astype(int)
+    hubs = max(np.count_nonzero(activity >= SMALLEST_FAN), 1)
+    beyond = np.zeros(len(evidence))
+    for level in np.unique(band):
+        peers = band == level
+        share = np.clip(10 / np.count_nonzero(peers), 0.01, 0.25)
+        middle, upper = np.quantile(evidence[peers], [1 - 3 * share, 1 - share], method="lower")
+        scale = max((upper - middle) / np.log(3), 1.5)  # of an exponential tail
+        beyond[peers] = (evidence[peers] - upper) / scale - np.log(max(hubs * share, 1))
+    return beyond
+
+
+def _cycles(book: Ledger, deals: Dealings, in_time_order: bool) -> Iterator[Proposal]:
+    cycles = find_cycles(book)
+    rivals = Counter(len(path) for path, _ in cycles)
+    # By chance each hop adds Exp(1) nats, so their sum has a Gamma tail.
+    tails = [gammaincc(len(path) - 1, surprise) * rivals[len(path)] for path, surprise in cycles]
+    evidence = -np.log(np.maximum(tails, 1e-300)) - np.log(10)
+    for number in _strongest(evidence):
+        path = cycles[number][0]
+        proposal = _proposal("cycle", book.other[path], evidence[number], deals, book.row[path])
+        yield proposal | {"in_time_order": float(in_time_order)}
+
+
+def _strongest(evidence: np.ndarray) -> np.ndarray:
+    positive = np.flatnonzero(evidence > 0)
+    return positive[np.argsort(-evidence[positive], kind="stable")[:MOST_FLOWS]]
+
+
+def _proposal(
+    kind: str, nodes: np.ndarray, evidence: float, deals: Dealings, chosen: np.ndarray
+) -> Proposal:
+    return {
+        "nodes": nodes,
+        "kind": kind,
+        "evidence": evidence,
+        "confidence": evidence / (evidence + HALF_SURE),
+        "payments": deals.rows[chosen].sum(),
+        "duration": np.ptp(deals.time[chosen]),
+        "least_amount": deals.amount[chosen].min(),
+        "greatest_amount": deals.amount[chosen].max(),
+    }

@@ -1,0 +1,67 @@
+"""Several rankings, measured on the same nodes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from gadengine.evaluation.metrics import Ranking
+from gadengine.wording import title
+
+_K_POINTS = 200
+
+
+@dataclass(frozen=True)
+class Comparison:
+    scores: dict[str, np.ndarray]
+    """By detector or baseline, for the measured nodes alone."""
+    baselines: list[str]
+    anomalous: np.ndarray
+    types: pd.Categorical | None
+    basis: str
+    """Which nodes were measured, in words."""
+
+    @cached_property
+    def rankings(self) -> dict[str, Ranking]:
+        return {name: Ranking.of(scores, self.anomalous) for name, scores in self.scores.items()}
+
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        """AUC and average precision by ranking, with their 95 % intervals."""
+        rows = {
+            name: (r.auc, *r.auc_interval(), r.average_precision, *r.average_precision_interval())
+            for name, r in self.rankings.items()
+        }
+        columns = [
+            f"{m}{end}" for m in ("auc", "average_precision") for end in ("", "_low", "_high")
+        ]
+        return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
+
+    def precision_at_k(self, anomaly_type: str | None = None) -> pd.DataFrame:
+        """The share of the top K that is anomalous, or of one type, indexed by K."""
+        rankings = self.rankings
+        if anomaly_type is not None:
+            wanted = np.asarray(self.types == anomaly_type)
+            rankings = {name: Ranking.of(scores, wanted) for name, scores in self.scores.items()}
+        most = min(max(2 * int(self.anomalous.sum()), 20), len(self.anomalous))
+        k = np.unique(np.linspace(1, most, _K_POINTS).astype(int))
+        return pd.DataFrame(
+            {name: r.precision_at(k) for name, r in rankings.items()}, pd.Index(k, name="k")
+        )
+
+    def findings(self) -> list[str]:
+        """A sentence for each detector that is not clearly ahead of the baselines."""
+        floor = self.metrics.loc[self.baselines].max()
+        floor["auc"] = max(floor["auc"], 0.5)
+        sentences = []
+        for name, row in self.metrics.drop(self.baselines).iterrows():
+            if all(row[metric] <= floor[metric] for metric in ("auc", "average_precision")):
+                sentences.append(f"{title(name)} does no better here than a trivial baseline.")
+            elif all(
+                row[f"{metric}_low"] <= floor[metric] for metric in ("auc", "average_precision")
+            ):
+                sentences.append(
+                    f"{title(name)} is not clearly better here than a trivial baseline."
+                )
+        return sentences

@@ -1,0 +1,93 @@
+"""Named node features that come from the edges alone."""
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from gadengine.graph import Graph
+from gadengine.structure.neighbourhoods import neighbour_mean
+
+SECONDS_A_DAY = 86_400
+
+
+def structure_columns(graph: Graph, core: np.ndarray, triangles: np.ndarray) -> pd.DataFrame:
+    degree = graph.degree.astype(np.float64)
+    return pd.DataFrame(
+        {
+            "neighbours": degree,
+            "core number": core,
+            "neighbours' mean degree": neighbour_mean(graph.adjacency, degree),
+            "clustering": triangles / np.maximum(degree * (degree - 1) / 2, 1),
+        },
+        dtype=np.float32,
+    )
+
+
+def activity_columns(graph: Graph) -> pd.DataFrame:
+    """What direction, amounts, ratings and times say of each node, where the graph has them."""
+    source, target = graph.endpoints
+    size = len(graph)
+    either = np.concatenate([source, target])
+    sides = {"sent": source, "received": target} if graph.directed else {"moved": either}
+    columns = _direction(source, target, size) if graph.directed else {}
+    amount, rating, time = (graph.edge_values(name) for name in ("amount", "rating", "time"))
+    for side, nodes in sides.items():
+        if amount is not None:
+            count, mean, spread = _moments(nodes, np.resize(amount, len(nodes)), size)
+            columns[f"total amount {side}"] = np.nan_to_num(count * mean)
+            columns[f"mean amount {side}"] = mean
+            columns[f"spread of amounts {side}"] = spread
+        if rating is not None:
+            ratings = np.resize(rating, len(nodes))
+            side = {"sent": " given", "received": " received", "moved": ""}[side]
+            columns[f"mean rating{side}"] = _moments(nodes, ratings, size)[1]
+            columns[f"negative ratings{side}"] = np.bincount(nodes, ratings < 0, size)
+    if time is not None:
+        dated = pd.api.types.is_datetime64_any_dtype(graph.edges["time"])
+        elapsed = (time - np.nanmin(time)) / (SECONDS_A_DAY if dated else 1)
+        columns |= _timing(either, np.tile(elapsed, 2), size, "days" if dated else "steps")
+    return pd.DataFrame(columns, index=range(size), dtype=np.float32)
+
+
+def _direction(source: np.ndarray, target: np.ndarray, size: int) -> dict[str, np.ndarray]:
+    arcs = sp.csr_array((np.ones(len(source), bool), (source, target)), shape=(size, size))
+    receivers, senders = np.diff(arcs.indptr), np.bincount(arcs.indices, minlength=size)
+    mutual = np.diff(arcs.multiply(arcs.T).tocsr().indptr)
+    sent, received = np.bincount(source, minlength=size), np.bincount(target, minlength=size)
+    return {
+        "edges out": sent,
+        "edges in": received,
+        "share of repeated edges": (sent + received - receivers - senders)
+        / np.maximum(sent + received, 1),
+        "reciprocity": mutual / np.maximum(receivers + senders - mutual, 1),
+    }
+
+
+def _moments(
+    nodes: np.ndarray, values: np.ndarray, size: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Count, mean and standard deviation by node; the last two are NaN for a node with no value."""
+    known = ~np.isnan(values)
+    nodes, values = nodes[known], values[known]
+    count = np.bincount(nodes, minlength=size)
+    divisor = np.where(count > 0, count, np.nan)
+    mean = np.bincount(nodes, values, size) / divisor
+    return count, mean, np.sqrt(np.bincount(nodes, (values - mean[nodes]) ** 2, size) / divisor)
+
+
+def _timing(nodes: np.ndarray, time: np.ndarray, size: int, unit: str) -> dict[str, np.ndarray]:
+    known = ~np.isnan(time)
+    # One sort of plain floats orders the events by node, then by time.
+    stride = np.nanmax(time) * 2 + 1
+    events = np.sort(nodes[known] * stride + time[known])
+    nodes = ((events + stride / 4) / stride).astype(np.int64)
+    same_node = nodes[1:] == nodes[:-1]
+    count, mean, spread = _moments(nodes[1:][same_node], np.diff(events)[same_node], size)
+    start = np.full(size, np.nan)
+    start[nodes[::-1]] = (events - nodes * stride)[::-1]
+    return {
+        f"{unit} before first activity": start,
+        f"activity span in {unit}": np.nan_to_num(count * mean),
+        # Goh and Barabasi (2008): -1 is clockwork, 0 is Poisson, 1 is one burst.
+        "burstiness": np.where(count > 1, (spread - mean) / np.maximum(spread + mean, 1e-12), 0),
+    }

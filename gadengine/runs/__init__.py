@@ -1,0 +1,1 @@
+"""Running detectors, and everything done with the result."""

@@ -1,0 +1,69 @@
+"""All detectors' substructures in one numbered table."""
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from gadengine.detectors.contract import Detection
+from gadengine.graph import Graph
+
+_FIRST = [
+    "substructure",
+    "detector",
+    "size",
+    "kind",
+    "links",
+    "possible",
+    "expected",
+    "topology",
+    "attribute",
+]
+
+
+def membership_matrix(detections: dict[str, Detection], size: int) -> sp.csr_array:
+    """Row s - 1 marks the members of substructure s, in the order that their detector gave."""
+    tables = [found.tables["members"] for found in detections.values() if "members" in found.tables]
+    sizes = np.concatenate([[0], *(np.bincount(table["group"]) for table in tables)])
+    nodes = np.concatenate([np.empty(0, int), *(table["node"] for table in tables)])
+    return sp.csr_array((np.ones(len(nodes)), nodes, np.cumsum(sizes)), (len(sizes) - 1, size))
+
+
+def group_table(graph: Graph, detections: dict[str, Detection]) -> pd.DataFrame:
+    """Each detector's own evidence, with links, expected links and money filled in for the rest."""
+    amount = graph.edge_values("amount")
+    money = (
+        None
+        if amount is None
+        else sp.csr_array((np.nan_to_num(amount), graph.endpoints), (len(graph),) * 2)
+    )
+    inside = np.zeros(len(graph))
+    rows = []
+    for name, found in detections.items():
+        if "groups" not in found.tables:
+            continue
+        members, attribute = found.tables["members"], found.nodes["attribute"].to_numpy()
+        groups = np.split(members["node"].to_numpy(), np.cumsum(np.bincount(members["group"])))
+        for evidence, nodes in zip(found.tables["groups"].to_dict("records"), groups, strict=False):
+            inside[nodes] = 1
+            degree = graph.degree[nodes].astype(float)
+            possible = len(nodes) * (len(nodes) - 1) // 2
+            row = {
+                "substructure": len(rows) + 1,
+                "detector": name,
+                "size": len(nodes),
+                "attribute": attribute[nodes].mean(),
+                "links": inside[graph.adjacency[nodes].indices].sum() / 2,
+                "possible": possible,
+                "expected": min(
+                    (degree.sum() ** 2 - degree @ degree) / 2 / graph.adjacency.nnz, possible
+                ),
+            }
+            if money is not None:
+                row["amount"] = (money[nodes] @ inside).sum()
+            inside[nodes] = 0
+            rows.append(row | {key: value for key, value in evidence.items() if pd.notna(value)})
+    table = pd.DataFrame(rows)
+    whole = dict.fromkeys(["substructure", "size", "links", "possible"], int)
+    return table.reindex(columns=list(dict.fromkeys([*_FIRST, *table]))).astype(
+        whole | {"detector": str, "kind": str}
+    )

@@ -1,0 +1,181 @@
+"""Local search for groups whose links are improbable.
+
+Each link carries a surprise, -log p under the null model. A group of density rho has the
+log-likelihood ratio  sum over links (surprise + log rho) + missing links x log(1 - rho),  and
+pays about log(n / size) for each member chosen. A ring has one side, linked within itself; a block
+has two, linked across.
+"""
+
+from collections.abc import Iterator
+from math import lgamma
+from typing import NamedTuple
+
+import numpy as np
+
+from gadengine.structure.kernel import kernel
+from gadengine.structure.seeds import Links, best_partners
+
+LOOSEST, TIGHTEST = 0.5, 0.9
+LARGEST_GROUP = 600
+SMALLEST_RING, SMALLEST_SIDE = 4, 3
+_OUTSIDE = -1
+_ACROSS = np.log(2)  # in a bipartite graph a link across is twice as likely as degrees predict
+_SEEDS_A_CALL = 2_000
+
+
+class Found(NamedTuple):
+    nodes: np.ndarray
+    sides: np.ndarray
+    """All 0 in a ring."""
+    links: int
+    evidence: float
+
+
+class _Search(NamedTuple):
+    """Scratch space. Row s of ``count`` and ``surprise`` sums a node's links to side s."""
+
+    side: np.ndarray
+    count: np.ndarray
+    surprise: np.ndarray
+    seen: np.ndarray
+    candidates: np.ndarray
+    sizes: np.ndarray
+    """Members on side 0, members on side 1, candidates, and work done."""
+
+
+def find_groups(links: Links, anchors: np.ndarray) -> Iterator[Found]:
+    """Grow a ring and a block from each anchor's most surprising partner, best seeds first."""
+    size = len(links.indptr) - 1
+    partners, promise = best_partners(links, anchors)
+    search = _Search(
+        np.full(size, _OUTSIDE, np.int8),
+        np.zeros((2, size), np.int32),
+        np.zeros((2, size), np.float32),
+        np.zeros(size, np.bool_),
+        np.empty(size, np.int32),
+        np.zeros(4, np.int64),
+    )
+    for two_sided in (0, 1):
+        order = np.argsort(-promise[:, two_sided], kind="stable")
+        order = order[promise[order, two_sided] > 0]
+        seeds = np.column_stack([anchors[order], partners[order, two_sided]])
+        visits = np.zeros(size, np.int32)
+        budget = search.sizes[3] + 200_000_000 + 20 * len(links.indices)
+        for first in range(0, len(seeds), _SEEDS_A_CALL):
+            batch = seeds[first : first + _SEEDS_A_CALL]
+            yield from (
+                Found(*group)
+                for group in _grow_all(links, search, batch, two_sided, visits, budget)
+            )
+
+
+@kernel
+def _grow_all(
+    links: Links,
+    search: _Search,
+    seeds: np.ndarray,
+    two_sided: int,
+    visits: np.ndarray,
+    budget: int,
+) -> list[tuple[np.ndarray, np.ndarray, int, float]]:
+    found = []
+    for anchor, partner in seeds:
+        if (visits[anchor] and visits[partner]) or search.sizes[3] > budget:
+            continue
+        _move(links, search, anchor, 0, 1)
+        _move(links, search, partner, 0, 1)
+        for node in search.candidates[: search.sizes[2]]:
+            shared = search.count[0, node] == 2 and search.side[node] == _OUTSIDE
+            if shared and search.sizes[two_sided] < LARGEST_GROUP // 2:
+                _move(links, search, node, two_sided, 1)
+        _climb(links, search, two_sided, LOOSEST)
+        count, pairs, _ = _tally(search, two_sided)
+        _climb(links, search, two_sided, min(max(count / max(pairs, 1), LOOSEST), TIGHTEST))
+
+        candidates = search.candidates[: search.sizes[2]]
+        members = np.array([node for node in candidates if search.side[node] != _OUTSIDE], np.int32)
+        smallest = min(search.sizes[0], search.sizes[two_sided])
+        if smallest >= (SMALLEST_SIDE if two_sided else SMALLEST_RING):
+            count, pairs, surprise = _tally(search, two_sided)
+            evidence = _evidence(count, pairs, surprise, search.sizes, len(search.side))
+            if evidence > 0:
+                found.append((members, search.side[members], count, evidence))
+            visits[members] = 1
+        for node in candidates:
+            search.side[node], search.seen[node] = _OUTSIDE, False
+            search.count[0, node] = search.count[1, node] = 0
+            search.surprise[0, node] = search.surprise[1, node] = 0
+        search.sizes[:3] = 0
+    return found
+
+
+@kernel
+def _climb(links: Links, search: _Search, two_sided: int, density: float) -> None:
+    """Drop the worst member while one costs more than it brings; else add the best candidate."""
+    present, absent = np.log(density), np.log(1 - density)
+    for _ in range(3 * LARGEST_GROUP):
+        sizes = search.sizes[0], search.sizes[1]
+        price = np.log(len(search.side) / (1 + sizes[0] + sizes[1]))
+        worst_gain, worst, best_gain, best, best_side = 0.0, -1, 1e-3, -1, 0
+        for node in search.candidates[: search.sizes[2]]:
+            for side in range(1 + two_sided):
+                facing = two_sided - side
+                count, member = search.count[facing, node], search.side[node] == side
+                if member or (count > 1 and search.side[node] == _OUTSIDE):
+                    missing = sizes[facing] - count - (member and not two_sided)
+                    surprise = search.surprise[facing, node] - two_sided * _ACROSS * count
+                    gain = surprise + count * present + missing * absent - price
+                    if member and gain < worst_gain:
+                        worst_gain, worst = gain, node
+                    elif not member and gain > best_gain:
+                        best_gain, best, best_side = gain, node, side
+        search.sizes[3] += search.sizes[2]
+        small = sizes[0] + sizes[1] <= 2 * SMALLEST_RING
+        if (
+            best >= 0
+            and sizes[0] + sizes[1] < LARGEST_GROUP
+            and (worst < 0 or (small and best_gain > -worst_gain))
+        ):
+            _move(links, search, best, best_side, 1)
+        elif worst >= 0:
+            _move(links, search, worst, search.side[worst], -1)
+        else:
+            return
+
+
+@kernel
+def _move(links: Links, search: _Search, node: int, side: int, step: int) -> None:
+    """Add a node to a side (step 1) or take it off (step -1)."""
+    seen, candidates, sizes = search.seen, search.candidates, search.sizes
+    count, surprise = search.count[side], search.surprise[side]
+    for slot in range(links.indptr[node], links.indptr[node + 1]):
+        other = links.indices[slot]
+        if not seen[other]:
+            seen[other], candidates[sizes[2]] = True, other
+            sizes[2] += 1
+        count[other] += step
+        surprise[other] += step * links.surprise[slot]
+    search.side[node] = side if step > 0 else _OUTSIDE
+    sizes[side] += step
+
+
+@kernel
+def _tally(search: _Search, two_sided: int) -> tuple[int, int, float]:
+    """The group's links, the pairs that could be linked, and the links' surprise."""
+    count, surprise = 0, 0.0
+    for node in search.candidates[: search.sizes[2]]:
+        if search.side[node] == 0:
+            count += search.count[two_sided, node]
+            surprise += search.surprise[two_sided, node]
+    if two_sided:
+        return count, search.sizes[0] * search.sizes[1], surprise - _ACROSS * count
+    return count // 2, search.sizes[0] * (search.sizes[0] - 1) // 2, surprise / 2
+
+
+@kernel
+def _evidence(count: int, pairs: int, surprise: float, sizes: np.ndarray, nodes: int) -> float:
+    """The log-likelihood ratio, less the log of the number of groups that could have been picked."""
+    density = count / pairs
+    fit = count * np.log(density) + (pairs - count) * np.log(max(1 - density, 1e-9))
+    choices = lgamma(nodes + 1) - lgamma(nodes - sizes[0] - sizes[1] + 1)
+    return surprise + fit - choices + lgamma(sizes[0] + 1) + lgamma(sizes[1] + 1)
