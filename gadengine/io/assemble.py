@@ -14,7 +14,7 @@ import scipy.sparse as sp
 from gadengine.errors import InputError
 from gadengine.graph import Graph
 from gadengine.io.account import ImportAccount
-from gadengine.io.attributes import split_matrix
+from gadengine.io.attributes import split_columns, split_matrix
 from gadengine.io.edges import check_ids, read_edges
 from gadengine.io.limits import MAX_EDGES, MAX_NODES, check_claim
 from gadengine.io.node_roles import find_id
@@ -66,6 +66,10 @@ def assemble(inputs: Inputs, ledger: Ledger) -> Graph:
     fields = describe_nodes(ids, tables, label_table, ledger)
     if dataset.features is not None:
         _add_features(title, dataset.features, tables[0].rows, fields)
+    else:
+        fields["attributes"], fields["sparse_attributes"] = split_columns(
+            title, fields["attributes"]
+        )
 
     graph = Graph(
         ids=pd.Index(to_series(ids)),
@@ -163,7 +167,7 @@ def _keyed(
     last = keys[-1] if len(keys) else pa.scalar("")
     if str(last).casefold() in ("total", "grand total", "sum") and pc.index(ids, last).as_py() < 0:
         ledger.notes.append(f"{table.name}: the last row, {last.as_py()!r}, is no node.")
-        table, keys = table.without_last_row(), keys[:-1]
+        table, keys = table.head(len(table) - 1), keys[:-1]
     return table, column, keys
 
 

@@ -8,23 +8,23 @@ import pyarrow as pa
 import scipy.sparse as sp
 
 from gadengine.errors import InputError
+from gadengine.graph import as_numbers
 from gadengine.io import words
 from gadengine.io.limits import MAX_CELLS, check_claim
-from gadengine.io.options import Ledger
-from gadengine.io.table import Table, as_text, share, to_series, without_gaps
+from gadengine.io.options import Ledger, listed
+from gadengine.io.table import TEXT, Table, as_text, share, to_series, without_gaps
 from gadengine.io.values import read_numbers, read_times
 
 WIDE_COLUMNS = 100
 MOSTLY_ZERO = 0.25
+MOST_SPELLINGS = 1000
 CHANCE = 1e-4
 
 
 def read_attribute(table: Table, column: str, ledger: Ledger) -> pd.Series:
     """A column as numbers, booleans, dates or a category."""
     kind = table.kinds[column]
-    is_code = kind == "whole" and (
-        words.mentions(column, words.CODE) or share(table.sample(column), r"^0\d") > 0
-    )
+    is_code = kind == "whole" and _is_code(table, column)
     if kind == "date" or (kind == "whole" and words.mentions(column, words.TIME) and not is_code):
         return pd.Series(read_times(table, column, ledger))
     if kind in ("whole", "fraction") and not is_code:
@@ -37,6 +37,31 @@ def read_attribute(table: Table, column: str, ledger: Ledger) -> pd.Series:
         truth = np.array([value in words.TRUE for value in spellings])[category.cat.codes]
         gaps = category.isna().to_numpy()
         return pd.Series(pd.arrays.BooleanArray(truth, gaps) if gaps.any() else truth)
+    return _one_spelling(table, column, category, ledger)
+
+
+def _is_code(table: Table, column: str) -> bool:
+    """Whether whole numbers name things: "account_no" and 007 do, "no_of_cards" does not."""
+    is_named = words.mentions(column, words.CODE) or any(
+        word in words.IDENTIFIER for word in words.words(column)[1:][-1:]
+    )
+    return is_named or share(table.sample(column), r"^0\d") > 0
+
+
+def _one_spelling(table: Table, column: str, category: pd.Series, ledger: Ledger) -> pd.Series:
+    """Merge values that differ only as "Retail" and "retail." do, under the commonest spelling."""
+    if len(category.cat.categories) > MOST_SPELLINGS:
+        return category
+    commonest: dict[str, str] = {}
+    spelling = {
+        value: commonest.setdefault(words.keyword(value), value)
+        for value in category.value_counts().index
+    }
+    if merged := [value for value, common in spelling.items() if value != common]:
+        ledger.notes.append(
+            f"{table.name}: in {column!r}, other spellings are merged: {listed(merged)}."
+        )
+        return category.map(spelling).astype(TEXT).astype("category")
     return category
 
 
@@ -55,7 +80,7 @@ def why_useless(column: str, values: pd.Series) -> str | None:
         distinct = len(values.cat.categories)
         if distinct > max(20, len(known) / 2) or distinct == len(known) > 4:
             return "its values mostly differ, like ids or free text"
-    elif column == "1" and (np.diff(known.to_numpy(float)) == 1).all():
+    elif column in ("1", "index", "Unnamed: 0") and (np.diff(as_numbers(known)) == 1).all():
         return "it numbers the rows"
     return None
 
@@ -67,11 +92,7 @@ def gives_label_away(values: pd.Series, anomalous: np.ndarray, normal: np.ndarra
     different for many anomalies, like the date on which a fraud was found.
     """
     is_category = isinstance(values.dtype, pd.CategoricalDtype)
-    numbers = values.cat.codes if is_category else values
-    if pd.api.types.is_datetime64_any_dtype(numbers):
-        numbers = numbers - pd.Timestamp(0)
-        numbers = numbers.dt.total_seconds()
-    cells = numbers.to_numpy(float, na_value=-np.inf)
+    cells = np.nan_to_num(as_numbers(values.cat.codes if is_category else values), nan=-np.inf)
     bad, good = cells[anomalous], cells[normal]
     if len(bad) == 0 or len(good) == 0:
         return False
@@ -85,6 +106,15 @@ def gives_label_away(values: pd.Series, anomalous: np.ndarray, normal: np.ndarra
     drawn = np.arange(exposed)
     by_chance = np.log((len(bad) - drawn) / (len(bad) + len(good) - drawn)).sum()
     return exposed >= len(bad) / 4 and by_chance < np.log(CHANCE)
+
+
+def split_columns(name: str, columns: pd.DataFrame) -> tuple[pd.DataFrame, sp.csr_array | None]:
+    """Take a wide, mostly zero block of numbers, such as word counts, out of the columns."""
+    numbers = columns.select_dtypes(float)
+    if numbers.shape[1] <= WIDE_COLUMNS:
+        return columns, None
+    _, sparse = split_matrix(name, numbers.fillna(0).to_numpy())
+    return (columns, None) if sparse is None else (columns.drop(columns=numbers.columns), sparse)
 
 
 def split_matrix(

@@ -18,7 +18,7 @@ from gadengine.io.options import counted, listed
 from gadengine.io.table import Table, unique_names, without_blanks
 
 SEPARATORS = "\t;|, "
-HEAD_CHARACTERS = 2**20
+HEAD_BYTES = 2**20
 # "#tag" and "%20" can be ids, so a comment's mark stands alone.
 COMMENT = re.compile(r"[#%]+( |$)|%%|//( |$)|```|sep=.$")
 LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -26,14 +26,14 @@ LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 def read_delimited(file: File, header: bool | None, option: str, of_edges: bool) -> Table:
     """Read every cell as text. ``option`` is the name of the header option, for messages."""
-    text = file.text()
+    data = file.utf8()
     if not file.is_whole:
-        text = text[: max(text.rfind("\n"), text.rfind("\r"))]
-    head = text[:HEAD_CHARACTERS]
+        data = data[: max(data.rfind(b"\n"), data.rfind(b"\r"))]
+    head = data[:HEAD_BYTES].decode(errors="ignore")
     if len(re.findall(r"[\0-\x08\x0e-\x1a]", head[:4096])) > 2 + len(head[:4096]) / 25:
         raise not_text(file.name)
     lines = LINE.findall(head)
-    first = next((i for i, line in enumerate(lines) if not _is_comment(line)), len(lines))
+    first = _count_comments(lines)
     comments, lines = lines[:first], lines[first : first + HEAD_ROWS]
     with reading(file.name, "a table"):
         separator, width = _find_separator(lines, of_edges)
@@ -47,9 +47,8 @@ def read_delimited(file: File, header: bool | None, option: str, of_edges: bool)
         names = _commented_names(comments, separator, width) or names
     notes = start_notes(file.name, rows[:start], any(names), option)
     skipped = comments + lines[: [0, *ends][start + has_header]]
-    body = text.encode()[len("".join(skipped).encode()) :]
-    del text
-    cells, remarks = _parse(file, _tidy(body, separator), separator, unique_names(names))
+    body = _tidy(memoryview(data)[len("".join(skipped).encode()) :], separator)
+    cells, remarks = _parse(file, body, separator, unique_names(names), has_quotes=b'"' in data)
     return Table(
         file.name,
         cells,
@@ -63,6 +62,13 @@ def read_delimited(file: File, header: bool | None, option: str, of_edges: bool)
 
 def _is_comment(line: str) -> bool:
     return not line.strip() or COMMENT.match(line.strip()) is not None
+
+
+def _count_comments(lines: list[str]) -> int:
+    """The comment lines at the top. Above numbers any marked line is one, or else the header."""
+    plain = next((i for i, line in enumerate(lines) if not line.startswith(("#", "%"))), 0)
+    start = max(plain - 1, 0) if lines and lines[plain][0].isdigit() else 0
+    return next((i for i in range(start, len(lines)) if not _is_comment(lines[i])), len(lines))
 
 
 def _split(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
@@ -105,23 +111,27 @@ def _commented_names(comments: list[str], separator: str, width: int) -> list[st
         return []
     (names,), _ = _split([comments[-1].lstrip("#%/ ") or " "], separator)
     known = [words.mentions(name, words.COLUMN_WORDS) for name in names]
-    return names if len(names) == width > 1 and all(known[:2]) else []
+    return names if len(names) == width > 1 and sum(known) >= 2 else []
 
 
-def _tidy(body: bytes, separator: str) -> bytes:
+def _tidy(rows: memoryview, separator: str) -> memoryview:
     """Remove the padding that pyarrow would take for cells, or for the text of one."""
     if separator != " ":
-        if b'"' in body and f'{separator} "'.encode() in body[:HEAD_CHARACTERS]:
-            return body.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
-        return body
-    body = body.replace(b"\t", b" ")
+        padded, tight = f'{separator} "'.encode(), f'{separator}"'.encode()
+        is_padded = padded in bytes(rows[:HEAD_BYTES])
+        return memoryview(bytes(rows).replace(padded, tight)) if is_padded else rows
+    body = bytes(rows).replace(b"\t", b" ")
     while b"  " in body:
         body = body.replace(b"  ", b" ")
-    return body.replace(b"\n ", b"\n").replace(b" \n", b"\n").replace(b" \r", b"\r").strip(b" ")
+    body = body.replace(b"\n ", b"\n").replace(b" \n", b"\n").replace(b" \r", b"\r")
+    return memoryview(body.strip(b" "))
 
 
-def _parse(file: File, body: bytes, separator: str, names: list[str]) -> tuple[pa.Table, list[str]]:
-    if not body or body.isspace():
+def _parse(
+    file: File, body: memoryview, separator: str, names: list[str], has_quotes: bool
+) -> tuple[pa.Table, list[str]]:
+    tail = bytes(body[-HEAD_BYTES:]).rstrip()
+    if not tail:
         raise InputError(f"{file.name} has column names but no rows. Export it again.")
     comments: list[str] = []
     ragged: list[pyarrow.csv.InvalidRow] = []
@@ -134,7 +144,6 @@ def _parse(file: File, body: bytes, separator: str, names: list[str]) -> tuple[p
             return "error" if file.is_whole else "skip"
         return "skip"
 
-    has_quotes = b'"' in body
     with reading(file.name, "a table"):
         try:
             cells = pyarrow.csv.read_csv(
@@ -154,17 +163,17 @@ def _parse(file: File, body: bytes, separator: str, names: list[str]) -> tuple[p
             )
         except pa.ArrowInvalid:
             if ragged:
-                raise _ragged_error(file.name, ragged[0], body) from None
+                raise _ragged_error(file.name, ragged[0], tail) from None
             raise
     # A comment can happen to have as many cells as a row.
-    for mark in "#%":
-        if mark.encode() in body:
-            is_comment = pc.starts_with(cells[0], f"{mark} ")
-            if separator == " ":
-                is_comment = pc.equal(cells[0], mark)
-            comments += cells[0].filter(is_comment).to_pylist()
-            cells = cells.filter(pc.invert(is_comment).fill_null(True))
-    notes = _quote_notes(file, cells, body) if has_quotes else []
+    if separator == " ":
+        is_comment = pc.is_in(cells[0], pa.array(["#", "%"]))
+    else:
+        is_comment = pc.is_in(pc.utf8_slice_codeunits(cells[0], 0, 2), pa.array(["# ", "% "]))
+    if pc.any(is_comment).as_py():
+        comments += cells[0].filter(is_comment).to_pylist()
+        cells = cells.filter(pc.invert(is_comment))
+    notes = _quote_notes(file, cells, tail) if has_quotes else []
     if comments := [comment for comment in comments if comment]:
         notes.append(
             f"{file.name}: skipped {counted(len(comments), 'comment line')} among the rows: "
@@ -173,8 +182,8 @@ def _parse(file: File, body: bytes, separator: str, names: list[str]) -> tuple[p
     return without_blanks(cells), notes
 
 
-def _ragged_error(name: str, row: pyarrow.csv.InvalidRow, body: bytes) -> InputError:
-    is_last = body.rstrip().endswith(row.text.rstrip().encode())
+def _ragged_error(name: str, row: pyarrow.csv.InvalidRow, tail: bytes) -> InputError:
+    is_last = tail.endswith(row.text.rstrip().encode())
     remedy = (
         "The file may be cut short or have an unclosed quote: export it again, or delete that row."
         if is_last and row.actual_columns < row.expected_columns
@@ -186,14 +195,14 @@ def _ragged_error(name: str, row: pyarrow.csv.InvalidRow, body: bytes) -> InputE
     )
 
 
-def _quote_notes(file: File, cells: pa.Table, body: bytes) -> list[str]:
+def _quote_notes(file: File, cells: pa.Table, tail: bytes) -> list[str]:
     """A stray quote swallows the rows after it, so cells with line breaks are never silent."""
     last = cells.columns[-1][-1].as_py() if len(cells) else None
-    if file.is_whole and last and "\n" in last and not body.rstrip().endswith(b'"'):
+    if file.is_whole and last and "\n" in last and not tail.endswith(b'"'):
         raise InputError(
             f"{file.name}: the quote before {listed([last])} is never closed. Close or remove it."
         )
-    broken = sum(pc.sum(pc.match_substring(cell, "\n")).as_py() or 0 for cell in cells.columns)
+    broken = sum(pc.sum(pc.match_substring(column, "\n")).as_py() or 0 for column in cells.columns)
     if not broken:
         return []
     return [f"{file.name}: line breaks inside quotes are kept in {counted(broken, 'cell')}."]

@@ -5,16 +5,15 @@ from __future__ import annotations
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
-import pyarrow.compute as pc
 
 from gadengine.errors import InputError
 from gadengine.io import words
-from gadengine.io.options import AmbiguousInput, ReadOptions, listed
-from gadengine.io.table import Table, share
-from gadengine.io.values import epoch_unit
+from gadengine.io.options import PROPOSE, AmbiguousInput, Ledger, ReadOptions, listed
+from gadengine.io.table import SAMPLE_ROWS, Table, share
+from gadengine.io.values import epoch_unit, read_numbers
 from gadengine.io.words import mentions
 
+MOST_CANDIDATES = 12
 MEASURES = words.AMOUNT | words.RATING | words.TIME
 NODE_WORDS = words.ACTOR | words.IDENTIFIER
 
@@ -42,10 +41,10 @@ def find_ends(table: Table, options: ReadOptions) -> tuple[str, str]:
     wanted = 2 - bool(source) - bool(target)
     if wanted == 0:
         found = []
-    elif len(rest) == wanted:
-        found = rest
     else:
-        found = _named_nodes(rest, wanted) or _ends_by_values(table, rest, source or target)
+        found = _named_nodes(rest, wanted) or (
+            rest if len(rest) == wanted else _ends_by_values(table, rest, source or target)
+        )
     if len(found) != wanted:
         option = "target" if source else "source"
         raise AmbiguousInput(
@@ -96,7 +95,9 @@ def _could_be_ids(table: Table, column: str) -> bool:
     if mentions(column, MEASURES | words.PROPERTY) and not mentions(column, words.IDENTIFIER):
         return False
     if table.kinds[column] == "fraction":
-        return share(table.sample(column), r"[.,]") == 0
+        # Whole numbers saved as floats can be ids, and so can a column with a few words in it.
+        numbers = _sample_numbers(table, column)
+        return len(numbers) > 0 and not (numbers % 1).any()
     return len(table.sample(column)) > 0
 
 
@@ -128,22 +129,35 @@ def _named_nodes(columns: list[str], wanted: int) -> list[str]:
 
 def _ends_by_values(table: Table, columns: list[str], known: str | None) -> list[str]:
     """The two ends of an edge draw on the same ids; without names they also come first."""
-    columns = [c for c in columns if not _counts_rows(table, c)] if len(columns) > 2 else columns
-    ids = {
-        column: set(table.sample(column).to_pylist()) for column in filter(None, [*columns, known])
-    }
+
+    def overlap(first: str, second: str) -> bool:
+        ids = [set(table.sample(column).to_pylist()) for column in (first, second)]
+        # Small counts and ratings fall among numeric ids by chance, but cover few of them.
+        least = 0 if table.kinds[first] == "text" else max(map(len, ids)) / 10
+        return len(ids[0] & ids[1]) > least
+
     if known:
-        return [column for column in columns if ids[column] & ids[known]]
-    sharing = [[a, b] for a, b in combinations(columns, 2) if ids[a] & ids[b]]
-    if len(columns) == 2 or (not table.has_header and (not sharing or columns[:2] in sharing)):
+        return [column for column in columns if overlap(known, column)]
+    if not table.has_header and len(columns) > 2:
+        first, second, third = columns[:3]
+        if _counts_rows(table, first) and not _counts_rows(table, second):
+            return [] if overlap(second, third) or table.kinds[second] == "text" else columns[:2]
+        if table.kinds[second] != "text" or overlap(first, second):
+            return [first, second]
+    columns = [column for column in columns[:MOST_CANDIDATES] if not _counts_rows(table, column)]
+    pairs = [list(pair) for pair in combinations(columns, 2) if overlap(*pair)]
+    if len(columns) == 2 or not (pairs or table.has_header):
         return columns[:2]
-    return sharing[0] if len(sharing) == 1 else []
+    return pairs[0] if len(pairs) == 1 else []
 
 
 def _sample_numbers(table: Table, column: str) -> np.ndarray:
-    text = pc.replace_substring(table.sample(column), ",", ".")
-    numbers = pd.to_numeric(text.to_pandas(), errors="coerce").to_numpy(float, na_value=np.nan)
-    return numbers[np.isfinite(numbers)]
+    """Numbers to judge a column by. Doubts about their spelling wait until it has a role."""
+    try:
+        numbers = read_numbers(table.head(SAMPLE_ROWS), column, Ledger(PROPOSE))
+    except InputError:
+        return np.empty(0)
+    return numbers[~np.isnan(numbers)]
 
 
 def _counts_rows(table: Table, column: str) -> bool:
@@ -155,7 +169,7 @@ def _holds_numbers(table: Table, column: str) -> bool:
     if mentions(column, words.IDENTIFIER):
         return False
     if table.kinds[column] == "text" and mentions(column, words.AMOUNT):
-        return share(table.sample(column), r"^([A-Z]{3} )?\W?\pN") > 0.5
+        return share(table.sample(column), r"^([A-Z]{3} )?\W?\pN") >= 0.5
     return table.kinds[column] in ("whole", "fraction")
 
 

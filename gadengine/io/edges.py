@@ -97,7 +97,7 @@ def check_ids(table: Table, column: str) -> None:
         exact = 2.0 ** (24 if pa.types.is_float32(cells.type) else 53)
         rounded = (pc.max(pc.abs(cells.cast(pa.float64()))).as_py() or 0) > exact
     else:
-        rounded = share(table.sample(column), r"^\d[.,]\d+[eE]\+\d\d$") > 0
+        rounded = share(table.sample(column), r"^\d[.,]\d+[eE]\+[1-9]\d$") > 0
     if rounded:
         raise InputError(
             f"{table.name}: the ids in {column!r} are rounded numbers such as 4.8E+18, so "

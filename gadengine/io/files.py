@@ -51,7 +51,10 @@ class File:
     is_whole: bool = True
 
     def text(self) -> str:
-        """The content as text. Only valid bytes count, as a column of ids is not prose."""
+        return self.utf8().decode()
+
+    def utf8(self) -> bytes:
+        """The content in UTF-8. Only valid bytes count, as a column of ids is not prose."""
         match = charset_normalizer.from_bytes(
             self.data,
             cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
@@ -60,7 +63,8 @@ class File:
         ).best()
         if match is None:
             raise not_text(self.name)
-        return str(match)
+        # A large file that is UTF-8 already is spared a copy.
+        return match.output() if match.bom or match.encoding != "utf_8" else self.data
 
 
 def not_text(name: str) -> InputError:
@@ -77,6 +81,10 @@ def reading(name: str, kind: str) -> Iterator[None]:
         yield
     except InputError:
         raise
+    except MemoryError as error:
+        raise InputError(
+            f"{name} needs more memory than there is. Check that it is whole, or give a part of it."
+        ) from error
     except Exception as error:
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:160]
         raise InputError(

@@ -11,32 +11,24 @@ from gadengine.io.options import counted, flag, listed
 Row = Sequence[str]
 HEAD_ROWS = 200
 TITLE_ROWS = 30
+ID_WORDS = words.IDENTIFIER | words.ACTOR | words.SOURCE | words.NAME
 CLASS_VALUES = (words.FRAUD | words.NORMAL_VALUES) - words.FALSE - {"0"}
 
 
 def find_start(rows: Sequence[Row], width: int, header: bool | None) -> tuple[int, bool]:
     """The index of the table's first row, and whether that row holds the column names."""
-    fitting = [index for index, row in enumerate(rows) if len(row) == width and any(row)]
-    if not fitting:
+    indices = [index for index, row in enumerate(rows) if len(row) == width and any(row)]
+    # A spreadsheet pads a title with empty cells.
+    while width > 1 and len(indices) > 1 and _is_title(rows[indices[0]], rows[indices[-1]]):
+        indices.pop(0)
+    if not indices:
         return 0, False
-    if header is False:
-        return fitting[0], False
-    filled = {index: sum(map(bool, rows[index])) for index in fitting}
-    # A saved index has no name, so a header may be one cell short of a full row.
-    most = max(filled.values())
-    full = [i for i in fitting if filled[i] + (most > 2 and not rows[i][0]) >= most]
-    for index in fitting[:TITLE_ROWS]:
-        body = [rows[later] for later in fitting if later > index]
-        plainly_names = sum(map(_is_column_name, rows[index])) >= max(2, filled[index] / 2)
-        is_candidate = index == full[0] or (plainly_names and filled[index] >= most - 1)
-        if is_candidate and _is_header(rows[index], body):
-            below_groups = body and sum(map(_is_column_name, body[0])) > sum(
-                map(_is_column_name, rows[index])
-            )
-            if not (below_groups and _is_header(body[0], body[1:])):
-                return index, True
-    first = fitting[0]
-    return first, header or _is_header(rows[first], [rows[later] for later in fitting[1:]])
+    if header is not False:
+        table = [rows[index] for index in indices]
+        for position in _header_candidates(table):
+            if _is_header(table[position], table[position + 1 :]):
+                return indices[position], True
+    return indices[0], bool(header)
 
 
 def start_notes(name: str, above: Sequence[Row], has_header: bool, option: str) -> list[str]:
@@ -54,6 +46,24 @@ def start_notes(name: str, above: Sequence[Row], has_header: bool, option: str) 
     return notes
 
 
+def _is_title(row: Row, last: Row) -> bool:
+    return not any(row[1:]) and _shape(row[0]) != _shape(last[0])
+
+
+def _header_candidates(table: Sequence[Row]) -> list[int]:
+    """Rows made of column names, most names first; then the first full row, then the first."""
+    filled = [sum(map(bool, row)) for row in table]
+    names = [sum(map(_is_column_name, row)) for row in table[:TITLE_ROWS]]
+    named = [
+        position
+        for position, count in enumerate(names)
+        if count >= max(2, filled[position] / 2) and filled[position] >= max(filled) - 1
+    ]
+    # A saved index has no name, so a header may be one cell short of a full row.
+    full = next(i for i, row in enumerate(table) if filled[i] + (not row[0]) >= max(filled))
+    return [*sorted(named, key=lambda position: -names[position]), full, 0]
+
+
 def _is_header(row: Row, body: Sequence[Row]) -> bool:
     """A header has a cell that cannot be one of the values below it, and none that is one."""
     columns = [[below[index] for below in body if below[index]] for index in range(len(row))]
@@ -61,7 +71,8 @@ def _is_header(row: Row, body: Sequence[Row]) -> bool:
     alike = [_shape(cell) in set(map(_shape, column)) for cell, column in pairs]
     foreign = [not same and _stands_out(*pair) for same, pair in zip(alike, pairs, strict=True)]
     # Numbers and years may name columns too, after a first cell that is plainly a name.
-    return any(foreign) and (foreign[0] or not any(alike))
+    is_name = pairs[0][0].startswith("#") or words.mentions(pairs[0][0], ID_WORDS)
+    return (foreign[0] and is_name) or (any(foreign) and not any(alike))
 
 
 def _stands_out(cell: str, column: Row) -> bool:

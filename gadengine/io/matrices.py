@@ -15,7 +15,15 @@ import scipy.sparse as sp
 from gadengine.errors import InputError
 from gadengine.graph import UNKNOWN
 from gadengine.io.files import File, reading
-from gadengine.io.limits import MAX_CELLS, MAX_COLUMNS, MAX_NODES, check_claim, check_graph_size
+from gadengine.io.limits import (
+    MAX_CELLS,
+    MAX_COLUMNS,
+    MAX_EDGES,
+    MAX_NODES,
+    check_claim,
+    check_graph_size,
+    check_unpacked,
+)
 from gadengine.io.options import listed
 from gadengine.io.table import Dataset, table_of
 
@@ -32,9 +40,10 @@ def read_mat(file: File) -> Dataset:
         raise InputError(f"{file.name} is a MATLAB 7.3 file. Save it again with the -v7 option.")
     with reading(file.name, "a MATLAB file"):
         for variable, shape, kind in scipy.io.whosmat(io.BytesIO(file.data)):
-            check_claim(file.name, max(shape), f"rows in {variable}", MAX_CELLS)
             if kind not in ("sparse", "logical"):
                 check_claim(file.name, math.prod(shape), f"cells in {variable}", MAX_CELLS)
+                check_unpacked(file.name, math.prod(shape), len(file.data))
+            check_claim(file.name, max(shape), f"rows in {variable}", MAX_EDGES)
         arrays = scipy.io.loadmat(io.BytesIO(file.data))
         return from_arrays(file.name, {k: v for k, v in arrays.items() if not k.startswith("__")})
 
@@ -59,7 +68,7 @@ def read_npz(file: File) -> Dataset:
 
 def read_matrix_market(file: File) -> Dataset:
     with reading(file.name, "a Matrix Market file"):
-        data = b"%%" + file.text().encode().lstrip(b"%")
+        data = b"%%" + file.utf8().lstrip(b"%")
         rows, columns, entries, *_ = scipy.io.mminfo(io.BytesIO(data))
         check_graph_size(file.name, max(rows, columns), entries)
         if entries > len(data):
@@ -97,7 +106,8 @@ def from_arrays(name: str, given: Mapping[str, Any], size: int | None = None) ->
         _check_rows(name, "attribute matrix", features.shape[0], size)
         check_claim(name, features.shape[1], "attributes", MAX_COLUMNS)
     nodes = _node_columns(name, arrays, labels, size)
-    roles = {role: role for role in ("label", "name") if role in nodes} | {"node_id": "node"}
+    roles = {"node_id": "node"}
+    roles |= {role: role for role in ("label", "name") if role in nodes}
     if labels is not None and "label" not in nodes:
         notes.append(f"{name}: its labels have more than two classes, so they are not used.")
     ends = {"source": "source", "target": "target"}

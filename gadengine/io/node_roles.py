@@ -5,6 +5,7 @@ from __future__ import annotations
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gadengine.graph import NORMAL
 from gadengine.io import words
 from gadengine.io.labels import SPLITS, distinct_keywords, meaning
 from gadengine.io.options import AmbiguousInput, Ledger
@@ -46,9 +47,9 @@ def find_name(table: Table, columns: list[str]) -> str:
     return ""
 
 
-def find_split(table: Table, columns: list[str]) -> str:
+def find_split(table: Table, columns: list[str], is_label_table: bool) -> str:
     for column in columns:
-        if column.casefold() == "split":
+        if is_label_table and column.casefold() == "split":
             return column
         if mentions(column, words.SPLIT) or not table.has_header:
             values = distinct_keywords(table, column, len(SPLITS))
@@ -69,12 +70,16 @@ def label_columns(table: Table, columns: list[str]) -> list[str]:
         ]
         if not any(is_named) or not (values := distinct_keywords(table, column, 10)):
             continue
-        known = [meaning(value) is not None or value == "-1" for value in values]
+        known = [_is_label_value(value) for value in values]
         is_worded = any(known) and table.kinds[column] == "text"
         repeats = len(table) > len(values)
         if all(known) or is_worded or (len(values) == 2 and repeats and any(is_named[:2])):
             ranks[column] = (len(values) > 1, *is_named)
     return [column for column, rank in ranks.items() if rank == max(ranks.values())]
+
+
+def _is_label_value(value: str) -> bool:
+    return meaning(value) is not None or value == "-1"
 
 
 def find_label(table: Table, columns: list[str], is_label_table: bool) -> str:
@@ -85,7 +90,7 @@ def find_label(table: Table, columns: list[str], is_label_table: bool) -> str:
     if found or not is_label_table:
         return next(iter(found), "")
     values = {column: distinct_keywords(table, column, 10) for column in columns}
-    known = [c for c in columns if values[c] and all(meaning(v) is not None for v in values[c])]
+    known = [c for c in columns if values[c] and all(map(_is_label_value, values[c]))]
     named = [c for c in columns if values[c] and mentions(c, words.LABEL | words.FRAUD)]
     unclear = [
         column
@@ -100,7 +105,7 @@ def find_label(table: Table, columns: list[str], is_label_table: bool) -> str:
         for column in dict.fromkeys(known + named + unclear)
         if not mentions(column, words.IDENTIFIER | words.RING)
         and (
-            any(meaning(value) == 0 or value == "-1" for value in values[column])
+            any(meaning(value) == NORMAL or value == "-1" for value in values[column])
             or (column in named and column in unclear)
         )
     ]

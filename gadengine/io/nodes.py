@@ -80,11 +80,8 @@ def _labels_and_split(
     holders = [label_table] if label_table else tables[::-1]
     split = None
     for source in filter(None, [*tables, label_table]):
-        if column := source.take(find_split(source.table, source.free)):
-            parts = np.append(read_split(source.table, column), np.int8(UNASSIGNED))
-            split = parts[source.rows] if source in holders else split
-    if split is not None:
-        ledger.notes.append("The given split into training, validation and test nodes is obeyed.")
+        if column := source.take(find_split(source.table, source.free, source is label_table)):
+            split = np.append(read_split(source.table, column), np.int8(UNASSIGNED))[source.rows]
     wanted = ledger.options.label
     if wanted and not holders:
         raise InputError("--label needs a table to be in: add --nodes or --labels.")
@@ -97,6 +94,8 @@ def _labels_and_split(
             chosen = find_label(table, holder.free, holder is label_table)
         ledger.roles["label"] = holder.take(chosen)
         if chosen or holder is label_table:
+            if split is not None:
+                ledger.notes.append("The given split into train, val and test nodes is obeyed.")
             return holder, _labels_by_node(holder, chosen, ledger), split
     if ledger.options.anomalous is not None:
         raise InputError("--anomalous needs labels: add --labels, or name the column with --label.")

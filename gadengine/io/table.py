@@ -21,7 +21,7 @@ from gadengine.io.words import GAPS
 SAMPLE_ROWS = 10_000
 TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 WHOLE = r"^[-+]?\d+$"
-NUMBER = r"^[-+−(]?[$€£¥]?[-+]? ?[.,]?\d[\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)? ?[$€£¥%]?\)?$"  # noqa: RUF001
+NUMBER = r"^[-+−(]?[$€£¥]?[-+]? ?[.,]?\d[\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)? ?[$€£¥%]?[-)]?$"  # noqa: RUF001
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = (
     r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)"
@@ -62,8 +62,8 @@ class Table:
     def kinds(self) -> dict[str, Kind]:
         return {column: _kind(self[column]) for column in self.columns}
 
-    def without_last_row(self) -> Table:
-        return replace(self, cells=self.cells[:-1])
+    def head(self, rows: int) -> Table:
+        return replace(self, cells=self.cells[:rows])
 
     def find(self, wanted: str) -> str | None:
         """A column by its name, by its name in another letter case, or by its position."""

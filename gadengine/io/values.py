@@ -82,14 +82,15 @@ def epoch_unit(numbers: np.ndarray) -> str | None:
 
 def _compact(numbers: np.ndarray) -> np.ndarray | None:
     """Dates written like 20240131."""
-    dates = pd.to_datetime(numbers, format="%Y%m%d", errors="coerce").to_numpy("datetime64[us]")
+    digits = to_series(as_text(pa.array(numbers)))
+    dates = pd.to_datetime(digits, format="%Y%m%d", errors="coerce").to_numpy("datetime64[us]")
     return dates if (np.isnat(dates) == np.isnan(numbers)).all() else None
 
 
 def _spelled_numbers(table: Table, column: str, ledger: Ledger) -> np.ndarray:
     written = without_gaps(as_text(table[column]))
     text = written
-    if share(written, r"^[-+\d.,]*$") < 1:
+    if share(written, r"^[-+]?[\d.,]*$") < 1:
         text = _bare_numbers(table, column, written, ledger)
     fits = {mark: pc.match_substring_regex(text, SPELLINGS[mark]) for mark in DECIMAL_MARKS}
     mark = ledger.options.decimal or _decimal_mark(table, column, text, fits)
@@ -103,7 +104,7 @@ def _spelled_numbers(table: Table, column: str, ledger: Ledger) -> np.ndarray:
 
 
 def _bare_numbers(table: Table, column: str, text: pa.Array, ledger: Ledger) -> pa.Array:
-    """Numbers without their currency signs, units, spaces and accountants' brackets."""
+    """Numbers without their currency signs, units, spaces and accountants' minus signs."""
     text = pc.utf8_normalize(text, "NFKC")
     if share(text, UNIT) > 0.8 and share(text, r"\d") > 0.8:
         units = pc.unique(pc.replace_substring_regex(text, r"[^A-Za-z]", "")).drop_null()
@@ -112,7 +113,7 @@ def _bare_numbers(table: Table, column: str, text: pa.Array, ledger: Ledger) -> 
         )
         text = pc.replace_substring_regex(text, UNIT, "")
     text = pc.replace_substring_regex(text, r"[$€£¥%' ]", "")
-    return pc.replace_substring_regex(text, r"^\((.*)\)$|^\x{2212}(.*)$", r"-\1\2")
+    return pc.replace_substring_regex(text, r"^\((.*)\)$|^\x{2212}(.*)$|^(.*)-$", r"-\1\2\3")
 
 
 def _decimal_mark(table: Table, column: str, text: pa.Array, fits: dict[str, pa.Array]) -> str:

@@ -10,11 +10,11 @@ def _set(text: str) -> frozenset[str]:
 
 SOURCE = _set(
     "source src from sender payer origin orig originator debtor rater voter follower caller "
-    "reviewer buyer citing head subject"
+    "reviewer buyer citing"
 )
 TARGET = _set(
     "target tgt dst dest destination to receiver recipient payee beneficiary bene benef creditor "
-    "counterparty counter ratee followee callee seller cited tail object"
+    "counterparty counter ratee followee callee seller cited"
 )
 ACTOR = _set("node vertex account acct acc user customer client member entity address wallet card")
 ITEM = _set("item product merchant movie page business shop device")
@@ -40,7 +40,7 @@ RING = _set("ring")
 TRUTH_QUALIFIERS = FRAUD | IDENTIFIER | _set("alert scheme attack planted label of")
 COLUMN_WORDS = frozenset().union(
     SOURCE, TARGET, ACTOR, ITEM, IDENTIFIER, NAME, AMOUNT, RATING, TIME, PROPERTY, FRAUD, LABEL
-) | {"split", "start", "end", "is"}
+) | _set("split start end is head tail subject object relation")
 
 TRUE = _set("true yes y t wahr vrai ja oui")
 FALSE = _set("false no n f falsch faux nein non")
