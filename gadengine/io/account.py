@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from gadengine import wording
 from gadengine.graph import ANOMALOUS, NORMAL, UNKNOWN, Account, Graph
-from gadengine.io.options import counted, listed
+from gadengine.io.options import listed
 
 SUMS = {
     "rows_read": (
@@ -69,7 +70,7 @@ def describe(graph: Graph) -> list[str]:
     """What was read, as plain lines."""
     facts, counts = summary(graph), graph.account.counts
     lines = [
-        f"{graph.title}: {counted(len(graph), 'node')} and {counted(graph.edge_count, 'edge')}, "
+        f"{graph.title}: {wording.count(len(graph), 'node')} and {wording.count(graph.edge_count, 'edge')}, "
         f"{'directed' if graph.directed else 'undirected'}."
     ]
     for total, (heading, parts) in SUMS.items():
@@ -84,7 +85,7 @@ def describe(graph: Graph) -> list[str]:
             lines.append(f"{heading}: {facts[key]:,}.")
     kinds = [listed(facts["attributes"])]
     if facts["sparse_attributes"]:
-        kinds.append(counted(facts["sparse_attributes"], "sparse column"))
+        kinds.append(wording.count(facts["sparse_attributes"], "sparse column"))
     lines.append(f"Attributes: {'; '.join(filter(None, kinds)) or 'none'}.")
     if graph.labels is None:
         lines.append("Labels: none.")

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
+from gadengine import wording
 from gadengine.errors import InputError
 from gadengine.graph import Graph
 from gadengine.io.account import ImportAccount
@@ -19,7 +20,7 @@ from gadengine.io.edges import check_ids, read_edges
 from gadengine.io.limits import MAX_EDGES, MAX_NODES, check_claim
 from gadengine.io.node_roles import find_id
 from gadengine.io.nodes import NodeTable, describe_nodes
-from gadengine.io.options import Ledger, counted, flag, listed
+from gadengine.io.options import Ledger, flag, listed
 from gadengine.io.table import Dataset, Table, as_text, to_series
 
 
@@ -187,7 +188,7 @@ def _count_rows(kind: str, source: NodeTable, keys: pa.Array, ledger: Ledger) ->
             ledger.notes.append(f"{source.table.name}: of a repeated id, the first row is used.")
     if len(strangers) and not ledger.partial:
         ledger.notes.append(
-            f"{source.table.name}: no node matches {counted(len(strangers), 'row')}, such as "
+            f"{source.table.name}: no node matches {wording.count(len(strangers), 'row')}, such as "
             f"{listed(strangers[:3].to_pylist())}."
         )
 

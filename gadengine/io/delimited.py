@@ -10,11 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from gadengine import wording
 from gadengine.errors import InputError
 from gadengine.io import words
 from gadengine.io.files import File, not_text, reading
-from gadengine.io.header import HEAD_ROWS, find_start, start_notes
-from gadengine.io.options import counted, listed
+from gadengine.io.header import HEAD_ROWS, find_start, is_short_header, start_notes
+from gadengine.io.options import listed
 from gadengine.io.table import Table, unique_names, without_blanks
 
 SEPARATORS = "\t;|, "
@@ -42,7 +43,14 @@ def read_delimited(file: File, header: bool | None, option: str, of_edges: bool)
         raise InputError(f"{file.name} has no rows of data. Export it again.")
 
     start, has_header = find_start(rows, width, header)
-    names = rows[start] if has_header else [""] * width
+    if header is None and start and not has_header and is_short_header(rows[start - 1], width):
+        if any(row[-1] for row in rows[start:] if len(row) == width):
+            raise InputError(
+                f"{file.name} has {width - 1} column names above rows of {width} cells. "
+                "Name every column, and put quotes around cells that hold the separator."
+            )
+        start, has_header = start - 1, True
+    names = [*rows[start], ""][:width] if has_header else [""] * width
     if not has_header and header is None:
         names = _commented_names(comments, separator, width) or names
     notes = start_notes(file.name, rows[:start], any(names), option)
@@ -176,7 +184,7 @@ def _parse(
     notes = _quote_notes(file, cells, tail) if has_quotes else []
     if comments := [comment for comment in comments if comment]:
         notes.append(
-            f"{file.name}: skipped {counted(len(comments), 'comment line')} among the rows: "
+            f"{file.name}: skipped {wording.count(len(comments), 'comment line')} among the rows: "
             f"{listed(sorted(comments), 3)}."
         )
     return without_blanks(cells), notes
@@ -190,7 +198,7 @@ def _ragged_error(name: str, row: pyarrow.csv.InvalidRow, tail: bytes) -> InputE
         else "Give every row the same cells, with quotes around those that hold the separator."
     )
     return InputError(
-        f"{name}: the row {listed([row.text])} has {counted(row.actual_columns, 'cell')} where "
+        f"{name}: the row {listed([row.text])} has {wording.count(row.actual_columns, 'cell')} where "
         f"the others have {row.expected_columns}. {remedy}"
     )
 
@@ -205,4 +213,4 @@ def _quote_notes(file: File, cells: pa.Table, tail: bytes) -> list[str]:
     broken = sum(pc.sum(pc.match_substring(column, "\n")).as_py() or 0 for column in cells.columns)
     if not broken:
         return []
-    return [f"{file.name}: line breaks inside quotes are kept in {counted(broken, 'cell')}."]
+    return [f"{file.name}: line breaks inside quotes are kept in {wording.count(broken, 'cell')}."]

@@ -35,6 +35,7 @@ def read_edges(dataset: Dataset, ledger: Ledger) -> Edges:
     ledger.roles |= {"source": ends[0], "target": ends[1]}
     measures = find_measures(table, ends, ledger.options)
     ledger.roles |= measures
+    _note_unlike_spellings(table, ends, ledger)
     ids, source, target = _encode_ends(table, ends)
     is_whole = (source >= 0) & (target >= 0)
     ids, source, target = _settle_sides(table, ids, source, target, is_whole, ledger)
@@ -88,6 +89,16 @@ def _encode_ends(table: Table, ends: tuple[str, str]) -> tuple[pa.Array, np.ndar
         ids = merged.dictionary
         codes = np.append(merged.indices.fill_null(-1).to_numpy(), np.int32(-1))[codes]
     return ids, codes[: len(table)], codes[len(table) :]
+
+
+def _note_unlike_spellings(table: Table, ends: tuple[str, str], ledger: Ledger) -> None:
+    """A gap turns one column of a frame into floats, and its saved ids then match no others."""
+    as_floats = [end for end in ends if share(table.sample(end), r"^\d+\.0$") == 1]
+    if len(as_floats) == 1:
+        ledger.notes.append(
+            f"{table.name}: only {as_floats[0]!r} has ids like 7.0, and 7.0 is not the node 7. "
+            "Save both columns alike if they are the same nodes."
+        )
 
 
 def check_ids(table: Table, column: str) -> None:

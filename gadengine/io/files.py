@@ -54,11 +54,12 @@ class File:
         return self.utf8().decode()
 
     def utf8(self) -> bytes:
-        """The content in UTF-8. Only valid bytes count, as a column of ids is not prose."""
+        """The content in UTF-8. The first encoding that fits wins: ids are no prose to judge."""
         match = charset_normalizer.from_bytes(
             self.data,
             cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
-            threshold=100,
+            steps=1,
+            chunk_size=1,
             preemptive_behaviour=False,
         ).best()
         if match is None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from gadengine import wording
 from gadengine.io import words
-from gadengine.io.options import counted, flag, listed
+from gadengine.io.options import flag, listed
 
 Row = Sequence[str]
 HEAD_ROWS = 200
@@ -19,7 +20,7 @@ def find_start(rows: Sequence[Row], width: int, header: bool | None) -> tuple[in
     """The index of the table's first row, and whether that row holds the column names."""
     indices = [index for index, row in enumerate(rows) if len(row) == width and any(row)]
     # A spreadsheet pads a title with empty cells.
-    while width > 1 and len(indices) > 1 and _is_title(rows[indices[0]], rows[indices[-1]]):
+    while len(indices) > 1 and _is_title(rows[indices[0]], rows[indices[-1]]):
         indices.pop(0)
     if not indices:
         return 0, False
@@ -31,12 +32,19 @@ def find_start(rows: Sequence[Row], width: int, header: bool | None) -> tuple[in
     return indices[0], bool(header)
 
 
+def is_short_header(row: Row, width: int) -> bool:
+    """Whether a row above the table names all of its columns but one."""
+    return (
+        len(row) == width - 1 and sum(words.mentions(cell, words.COLUMN_WORDS) for cell in row) > 1
+    )
+
+
 def start_notes(name: str, above: Sequence[Row], has_header: bool, option: str) -> list[str]:
     titles = [" ".join(filter(None, row)) for row in above if any(row)]
     notes = []
     if titles:
         notes.append(
-            f"{name}: skipped {counted(len(titles), 'line')} above the table: {listed(titles, 3)}."
+            f"{name}: skipped {wording.count(len(titles), 'line')} above the table: {listed(titles, 3)}."
         )
     if not has_header:
         notes.append(
@@ -47,7 +55,7 @@ def start_notes(name: str, above: Sequence[Row], has_header: bool, option: str) 
 
 
 def _is_title(row: Row, last: Row) -> bool:
-    return not any(row[1:]) and _shape(row[0]) != _shape(last[0])
+    return not any(row[1:]) and any(last[1:]) and _shape(row[0]) != _shape(last[0])
 
 
 def _header_candidates(table: Sequence[Row]) -> list[int]:
@@ -57,7 +65,9 @@ def _header_candidates(table: Sequence[Row]) -> list[int]:
     named = [
         position
         for position, count in enumerate(names)
-        if count >= max(2, filled[position] / 2) and filled[position] >= max(filled) - 1
+        if count >= max(2, filled[position] / 2)
+        and filled[position] >= max(filled) - 1
+        and not any(map(_is_numeric, table[position]))
     ]
     # A saved index has no name, so a header may be one cell short of a full row.
     full = next(i for i, row in enumerate(table) if filled[i] + (not row[0]) >= max(filled))

@@ -1,7 +1,7 @@
 """Size limits, checked against what a file claims before memory is spent on it."""
 
+from gadengine import wording
 from gadengine.errors import InputError
-from gadengine.io.options import counted
 
 MAX_BYTES = 16 * 2**30
 MAX_NODES = 100_000_000
@@ -37,6 +37,6 @@ def check_graph_size(name: str, nodes: int, edges: int) -> None:
     check_claim(name, edges, "edges", MAX_EDGES)
     if nodes > max(1_000_000, 100 * edges):
         raise InputError(
-            f"{name} claims {nodes:,} nodes for only {counted(edges, 'edge')}. "
+            f"{name} claims {nodes:,} nodes for only {wording.count(edges, 'edge')}. "
             "Check the size that it declares, or give the edges as a table."
         )

@@ -10,13 +10,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gadengine import wording
 from gadengine.errors import InputError
 from gadengine.graph import ANOMALOUS, NORMAL, TEST, UNASSIGNED, UNKNOWN
 from gadengine.io import words
 from gadengine.io.attributes import as_category, gives_label_away, read_attribute, why_useless
 from gadengine.io.labels import meaning, read_labels, read_split
 from gadengine.io.node_roles import find_label, find_name, find_split, label_columns
-from gadengine.io.options import Ledger, counted, listed
+from gadengine.io.options import Ledger, listed
 from gadengine.io.table import Table, as_text, to_series, without_gaps
 
 
@@ -49,7 +50,7 @@ class NodeTable:
     def by_node(self, values: pd.Series) -> pd.Series:
         if values.dtype == bool and (self.rows < 0).any():
             values = values.astype("boolean")
-        return pd.Series(pd.api.extensions.take(values.array, self.rows, allow_fill=True))
+        return pd.Series(values.array.take(self.rows, allow_fill=True))
 
     def text(self, column: str) -> pa.Array:
         return as_text(self.table[column]).take(pa.array(self.rows, mask=self.rows < 0))
@@ -112,7 +113,7 @@ def _labels_by_node(holder: NodeTable, column: str, ledger: Ledger) -> np.ndarra
     overruled = holder.nodes[matched & (given == NORMAL) & (labels[holder.nodes] == ANOMALOUS)]
     if len(overruled):
         ledger.notes.append(
-            f"{table.name} gives both labels to {counted(len(set(overruled)), 'node')}; "
+            f"{table.name} gives both labels to {wording.count(len(set(overruled)), 'node')}; "
             "anomalous wins."
         )
     if not ledger.partial and ((labels != ANOMALOUS).all() or (labels == ANOMALOUS).all()):

@@ -11,13 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
+from gadengine import wording
 from gadengine.errors import InputError
 from gadengine.io.options import (
     DATE_ORDERS,
     DECIMAL_MARKS,
     AmbiguousInput,
     Ledger,
-    counted,
     listed,
 )
 from gadengine.io.table import DATE, Table, as_text, is_text, share, to_series, without_gaps
@@ -196,6 +196,6 @@ def _is_day_first(table: Table, column: str, text: pa.Array, ledger: Ledger) -> 
 def _note_unread(table: Table, column: str, cells: pa.Array, kind: str, ledger: Ledger) -> None:
     if len(cells := cells.drop_null()):
         ledger.notes.append(
-            f"{table.name}: {column!r} holds {kind}, but for {counted(len(cells), 'cell')} "
+            f"{table.name}: {column!r} holds {kind}, but for {wording.count(len(cells), 'cell')} "
             f"taken as missing: {listed(pc.unique(cells[:100]).to_pylist(), 3)}."
         )

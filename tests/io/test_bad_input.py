@@ -41,6 +41,7 @@ def far_off_cell(buffer):
         ("e.csv", b"from,to\na,a\n,b\n", "no edge"),
         ("e.csv", b"from,to,amount\na,b,1\nb,c,2\nc,", "cut short"),
         ("e.csv", b"from,to\na,b\nb,c,d\nc,d\n", "'b,c,d' has 3 cells"),
+        ("e.csv", b"from,to,amount\na,b,1,5\nb,c,2,25\n", "3 column names above rows of 4"),
         ("e.csv", b'from,to,memo\na,b,x\nb,c,"y\nc,d,z\n', "never closed"),
         ("e.csv", b"from,to,amount\na,b,1\nb,c,inf\n", "infinite in row 2"),
         ("e.csv", b"from,to\n4.8014E+18,4.76E+18\n", "rounded"),

@@ -49,6 +49,7 @@ SAVED = {
     "commented header": "# " + CLEAN,
     "empty rows": CLEAN.replace("NA,C#", "\n  \n,,,\nNA,C#") + ",,,\n\n",
     "trailing separator": CLEAN.replace("\n", ",\n"),
+    "trailing separator below the header": CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1),
     "currency": CLEAN.replace("1234.5", '"$1,234.50"'),
     "day first": pd.read_csv(io.StringIO(CLEAN), dtype=str, na_filter=False)
     .assign(date=["15/01/2024", "03/02/2024", "20/03/2024", "25/04/2024"])
@@ -113,6 +114,7 @@ def test_random_tables_come_back(read, pairs, rows, separator, encoding, quoting
         ("From Bank,Account,To Bank,Account\n1,a,2,b\n1,c,2,b\n", ("a", "b")),
         ("product,user,rating\nb,a,5\nb,c,4\n", ("a", "b")),
         ("from,to,subject\na,b,hi\nb,c,yo\n", ("a", "b")),
+        ("payer,payee,n\na,b,1\ncustomer,merchant,2\nb,c,3\n", ("a", "b")),
         ("a likes b\nb likes c\n", ("a", "b")),
         ("#a,#b\n#b,#c\n", ("#a", "#b")),
         ("user_1,user_2\nuser_2,user_3\n", ("user_1", "user_2")),
@@ -189,3 +191,12 @@ def test_direction(read):
 def test_bipartite_sides(read, pairs):
     assert pairs(read("1,1\n2,1\n", bipartite=True)) == [("1", "1 (target)"), ("2", "1 (target)")]
     assert pairs(read("u,i\nv,i\n", bipartite=True)) == [("u", "i"), ("v", "i")]
+
+
+@pytest.mark.parametrize("node", ["88l№8№", "kдµд1", "Ã©"])
+def test_odd_ids_do_not_change_the_encoding(read, node):
+    assert set(read(f"from,to\n{node},{node}{node}\n").ids) == {node, node * 2}
+
+
+def test_ids_saved_as_floats_in_one_column_are_pointed_out(read):
+    assert any("7.0" in note for note in read("from,to\n1.0,2\n2.0,3\n").account.notes)

@@ -67,7 +67,9 @@ def test_an_unclear_anomalous_value_is_asked_for(read, labels, anomalous):
     assert read(EDGES, labels=labels, anomalous=anomalous).labels.tolist() == [1, 0, -1, -1]
 
 
-@pytest.mark.parametrize("labels", ["a\nc\n", "account\na\nc\n", "id,reason\na,theft\nc,tip-off\n"])
+@pytest.mark.parametrize(
+    "labels", ["a\nc\n", "account\na\nc\n", "account,\na,\nc,\n", "id,reason\na,theft\nc,tip-off\n"]
+)
 def test_a_list_of_anomalies_leaves_the_rest_unknown(read, labels):
     graph = read(EDGES, labels=labels)
     assert graph.labels.tolist() == [1, -1, 1, -1]
