@@ -70,7 +70,8 @@ def describe(graph: Graph) -> list[str]:
     """What was read, as plain lines."""
     facts, counts = summary(graph), graph.account.counts
     lines = [
-        f"{graph.title}: {wording.count(len(graph), 'node')} and {wording.count(graph.edge_count, 'edge')}, "
+        f"{graph.title}: {wording.count(len(graph), 'node')} and "
+        f"{wording.count(graph.edge_count, 'edge')}, "
         f"{'directed' if graph.directed else 'undirected'}."
     ]
     for total, (heading, parts) in SUMS.items():

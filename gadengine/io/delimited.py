@@ -198,8 +198,8 @@ def _ragged_error(name: str, row: pyarrow.csv.InvalidRow, tail: bytes) -> InputE
         else "Give every row the same cells, with quotes around those that hold the separator."
     )
     return InputError(
-        f"{name}: the row {listed([row.text])} has {wording.count(row.actual_columns, 'cell')} where "
-        f"the others have {row.expected_columns}. {remedy}"
+        f"{name}: the row {listed([row.text])} has {wording.count(row.actual_columns, 'cell')} "
+        f"where the others have {row.expected_columns}. {remedy}"
     )
 
 

@@ -44,7 +44,8 @@ def start_notes(name: str, above: Sequence[Row], has_header: bool, option: str) 
     notes = []
     if titles:
         notes.append(
-            f"{name}: skipped {wording.count(len(titles), 'line')} above the table: {listed(titles, 3)}."
+            f"{name}: skipped {wording.count(len(titles), 'line')} above the table: "
+            f"{listed(titles, 3)}."
         )
     if not has_header:
         notes.append(
