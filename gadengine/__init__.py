@@ -13,6 +13,7 @@ _HOMES = {
     "runs.library": ["Library"],
     "runs.reasons": ["group_reasons", "node_reasons"],
     "runs.run": ["Run"],
+    "runs.studies": ["run_studies"],
     "runs.storage": ["load_run", "save_run"],
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -105,6 +107,26 @@ class Graph:
     @property
     def has_attributes(self) -> bool:
         return len(self.attributes.columns) > 0 or self.sparse_attributes is not None
+
+    @property
+    def dated(self) -> bool:
+        """Whether times are dates, not steps."""
+        return "time" in self.edges and pd.api.types.is_datetime64_any_dtype(self.edges["time"])
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for the same ids and links, whatever their order. Stored verdicts depend on it."""
+        codes = np.array([zlib.crc32(node.encode()) for node in self.ids.tolist()], np.uint64)
+        links = (self.adjacency @ codes) @ codes
+        return f"{len(self)}-{self.edge_count}-{int(codes.sum()):x}-{int(links):x}"
+
+    def positions(self, ids: Sequence[str]) -> np.ndarray:
+        """Where the nodes with these ids stand."""
+        found = np.flatnonzero(self.ids.isin(ids)) if len(ids) else np.empty(0, int)
+        places = self.ids[found].get_indexer(ids)
+        if (places < 0).any():
+            raise InputError(f"{self.title} has no node {ids[int(places.argmin())]!r}.")
+        return found[places]
 
     def without_truth(self) -> Graph:
         """The same graph, sharing its arrays, with nothing that a detector must not see."""

@@ -1,7 +1,9 @@
 """Names and numbers as people read them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+SIGNATURE = "Written by gadengine"
+"""Opens each report and planted graph, so that a later one may replace it."""
 _TITLES = {"score": "Default ranking", "arise": "ARISE", "amnet": "AMNet"}
 
 
@@ -20,6 +22,10 @@ def count(how_many: int, noun: str) -> str:
 
 def listing(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def interval(metrics: Mapping[str, float], name: str) -> str:
+    return f"{metrics[name]:.3f} ({metrics[f'{name}_low']:.2f} to {metrics[f'{name}_high']:.2f})"
 
 
 def duration(seconds: float) -> str:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, Literal
+from dataclasses import asdict, dataclass, field, replace
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -88,6 +88,25 @@ class Detector:
 
     def detect(self, task: Task) -> Detection:
         raise NotImplementedError
+
+    def with_text(self, changes: dict[str, str]) -> Self:
+        """A copy with settings given as text, each read as the type of its default."""
+        current, parsed = asdict(self), {}
+        for setting, text in changes.items():
+            if setting not in current:
+                raise InputError(
+                    f"{self.name} has no setting {setting!r}; it has {', '.join(current)}."
+                )
+            kind = type(current[setting])
+            try:
+                parsed[setting] = (
+                    {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
+                )
+            except (KeyError, ValueError):
+                raise InputError(
+                    f"{self.name}.{setting} takes a {kind.__name__}, not {text!r}."
+                ) from None
+        return replace(self, **parsed)
 
     def require_positive(self, *settings: str) -> None:
         for setting in settings:

@@ -38,6 +38,10 @@ class Comparison:
         ]
         return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
 
+    @cached_property
+    def curves(self) -> dict[str, pd.DataFrame]:
+        return {name: ranking.curves() for name, ranking in self.rankings.items()}
+
     def precision_at_k(self, anomaly_type: str | None = None) -> pd.DataFrame:
         """The share of the top K that is anomalous, or of one type, indexed by K."""
         rankings = self.rankings

@@ -66,6 +66,13 @@ class Injection:
             raise InputError("Nothing to plant: ask for rings, blocks or attribute anomalies.")
 
     @classmethod
+    def suited_to(cls, graph: Graph) -> Injection:
+        """About as many anomalies as the paper plants in a graph of this size."""
+        rings = int(np.clip(round(len(graph) / 550), 1, 20))
+        size = int(np.clip(len(graph) // 10, 3, cls.ring_size))
+        return cls(rings, size, attribute_anomalies=rings * size * graph.has_attributes)
+
+    @classmethod
     def from_ratio(
         cls, topology: int, attribute: int, total: int = 150, ring_size: int = 15
     ) -> Injection:
@@ -138,6 +145,22 @@ def inject(graph: Graph, injection: Injection, seed: int = 0) -> Graph:
             notes=[*graph.account.notes, note],
         ),
     )
+
+
+def thin_rings(graph: Graph, share: float, seed: int = 0) -> Graph:
+    """The paper's edge-drop variant of a graph whose rings are planted already."""
+    if graph.planted_rings is None:
+        raise InputError(
+            f"{graph.title} has no planted rings to drop links from. Plant some first."
+        )
+    source, target = (graph.planted_rings[ends] for ends in graph.endpoints)
+    inside = np.flatnonzero((source == target) & (source > 0))
+    dropped = np.random.default_rng(seed).choice(inside, round(share * len(inside)), replace=False)
+    edges, details = (
+        table.drop(table.index[dropped]).reset_index(drop=True) if len(table) else table
+        for table in (graph.edges, graph.edge_details)
+    )
+    return replace(graph, edges=edges, edge_details=details)
 
 
 def shuffle_edges(graph: Graph, seed: int = 0) -> Graph:

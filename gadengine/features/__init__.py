@@ -7,8 +7,14 @@ import pandas as pd
 import scipy.sparse as sp
 
 from gadengine.features.derived import activity_columns, structure_columns
-from gadengine.features.encoding import TOPICS, Block, count_columns, encode, leading_components
-from gadengine.features.encoding import tf_idf
+from gadengine.features.encoding import (
+    TOPICS,
+    Block,
+    count_columns,
+    encode,
+    leading_components,
+    tf_idf,
+)
 from gadengine.graph import Graph
 from gadengine.structure.cores import core_numbers
 from gadengine.structure.triangles import triangle_counts

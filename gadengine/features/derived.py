@@ -43,9 +43,8 @@ def activity_columns(graph: Graph) -> pd.DataFrame:
             columns[f"mean rating{side}"] = _moments(nodes, ratings, size)[1]
             columns[f"negative ratings{side}"] = np.bincount(nodes, ratings < 0, size)
     if time is not None:
-        dated = pd.api.types.is_datetime64_any_dtype(graph.edges["time"])
-        elapsed = (time - np.nanmin(time)) / (SECONDS_A_DAY if dated else 1)
-        columns |= _timing(either, np.tile(elapsed, 2), size, "days" if dated else "steps")
+        elapsed = (time - np.nanmin(time)) / (SECONDS_A_DAY if graph.dated else 1)
+        columns |= _timing(either, np.tile(elapsed, 2), size, "days" if graph.dated else "steps")
     return pd.DataFrame(columns, index=range(size), dtype=np.float32)
 
 

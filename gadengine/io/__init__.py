@@ -1,7 +1,7 @@
 """Files and Python objects to a Graph, with an account of every row."""
 
 from gadengine.io.account import describe, summary
-from gadengine.io.export import to_pyg, write_mat
+from gadengine.io.export import to_mat, to_pyg
 from gadengine.io.files import Upload
 from gadengine.io.options import AmbiguousInput, ReadOptions
 from gadengine.io.previews import Preview, Question, preview
@@ -19,5 +19,5 @@ __all__ = [
     "read_graph",
     "summary",
     "to_pyg",
-    "write_mat",
+    "to_mat",
 ]

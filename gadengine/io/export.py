@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-from pathlib import Path
+import io
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,13 +10,15 @@ import pandas as pd
 import scipy.io
 import scipy.sparse as sp
 
-from gadengine.errors import InputError
 from gadengine.graph import UNKNOWN, Graph, as_numbers
 from gadengine.io.labels import SPLITS
 from gadengine.io.matrices import ANOMALY_TYPES, MASKS
+from gadengine.wording import SIGNATURE
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
+
+_HEADER_TEXT = 116  # bytes of free text that open a MATLAB file
 
 
 def to_pyg(graph: Graph) -> Data:
@@ -46,8 +47,8 @@ def to_pyg(graph: Graph) -> Data:
     return Data(**tensors, num_nodes=len(graph), node_id=graph.ids.tolist())
 
 
-def write_mat(graph: Graph, path: str | os.PathLike[str]) -> None:
-    """Save in the layout that graph anomaly papers share, where nodes are 0 to n - 1."""
+def to_mat(graph: Graph) -> bytes:
+    """A MATLAB file in the layout that graph anomaly papers share, where nodes are 0 to n - 1."""
     network = graph.adjacency
     if graph.directed:
         network = sp.csr_array((np.ones(len(graph.edges), bool), graph.endpoints), network.shape)
@@ -70,11 +71,9 @@ def write_mat(graph: Graph, path: str | os.PathLike[str]) -> None:
     names = graph.ids if graph.names is None else graph.names
     if not names.equals(pd.RangeIndex(len(graph)).astype(str)):
         arrays["name"] = names.to_numpy(str)
-    try:
-        with Path(path).open("wb") as file:
-            scipy.io.savemat(file, arrays, do_compression=True, oned_as="column")
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}. Check the path.") from error
+    scipy.io.savemat(file := io.BytesIO(), arrays, do_compression=True, oned_as="column")
+    header = f"MATLAB 5.0 MAT-file. {SIGNATURE}".ljust(_HEADER_TEXT).encode()
+    return header + file.getvalue()[_HEADER_TEXT:]
 
 
 def _masks(graph: Graph) -> dict[str, np.ndarray]:

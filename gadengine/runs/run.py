@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from gadengine.detectors.contract import Detection, fuse
+from gadengine.detectors.contract import Detection, Fusion, fuse
 from gadengine.errors import InputError
 from gadengine.evaluation.comparison import Comparison
 from gadengine.graph import ANOMALOUS, NORMAL, TEST, UNKNOWN, Graph
@@ -42,12 +42,15 @@ class Run:
     def __repr__(self) -> str:
         return f"Run({self.graph!r}, {', '.join(self.detections)})"
 
-    def score(self, ranking: str = "score", alpha: float | None = None) -> np.ndarray:
+    def score(
+        self, ranking: str = "score", alpha: float | None = None, fusion: Fusion = "weighted"
+    ) -> np.ndarray:
         """By node position: the default ranking, or one detector's."""
         alpha = self._alpha(alpha)
         terms = self._coefficients(ranking).items()
         return sum(
-            (weight * self.detections[name].score(alpha) for name, weight in terms), np.zeros(1)
+            (weight * self.detections[name].score(alpha, fusion) for name, weight in terms),
+            np.zeros(1),
         )
 
     def scores(self, alpha: float | None = None) -> pd.DataFrame:
@@ -65,8 +68,7 @@ class Run:
         groups, alpha = self.groups, self._alpha(alpha)
         fused = fuse(groups["topology"].to_numpy(), groups["attribute"].to_numpy(), alpha)
         score = fused.copy()
-        if len(groups):
-            leader = groups["detector"].iloc[0]
+        if (leader := self.proposer()) is not None:
             leading = (groups["detector"] == leader).to_numpy()
             terms = self._coefficients(leader if ranking in LABEL_FREE else ranking)
             score[leading] = sum(
@@ -93,7 +95,9 @@ class Run:
         start, stop = self.membership.indptr[substructure - 1 : substructure + 1]
         return self.membership.indices[start:stop]
 
-    def evaluate(self, alpha: float | None = None) -> Comparison | None:
+    def evaluate(
+        self, alpha: float | None = None, fusion: Fusion = "weighted"
+    ) -> Comparison | None:
         """Detectors and baselines on the same nodes; None without both classes to measure on."""
         labels = self.graph.labels
         if labels is None:
@@ -105,7 +109,7 @@ class Run:
         names = [name for name in self.detections if held_out or name in LABEL_FREE]
         if held_out and len(self.blend.coefficients) > 1:
             names.insert(0, "score")
-        scores = {name: self.score(name, alpha)[nodes] for name in names}
+        scores = {name: self.score(name, alpha, fusion)[nodes] for name in names}
         scores |= {name: values.to_numpy()[nodes] for name, values in self.baselines.items()}
         anomalous, types = labels[nodes] == ANOMALOUS, self.graph.anomaly_types
         basis = f"{count(len(nodes), 'held-out node' if held_out else 'labelled node')}, {anomalous.sum():,} of them"
@@ -116,6 +120,24 @@ class Run:
             None if types is None else types[nodes].remove_unused_categories(),
             f"{basis} {'planted anomalies' if self.planted else 'anomalous'}",
         )
+
+    def proposer(self, ranking: str = "score") -> str | None:
+        """The detector whose substructures go with a ranking."""
+        having = [name for name in self.detections if "groups" in self.detections[name].tables]
+        return ranking if ranking in having else next(iter(having), None)
+
+    def attention_by_class(self, verdicts: np.ndarray) -> tuple[dict[str, np.ndarray], str]:
+        """AMNet's attention on its high-pass filter, and which nodes that is for."""
+        labels = (
+            verdicts
+            if self.graph.labels is None
+            else np.where(verdicts == UNKNOWN, self.graph.labels, verdicts)
+        )
+        held_out = self.split == TEST
+        labels = np.where(held_out, labels, UNKNOWN) if held_out.any() else labels
+        high = self.detections["amnet"].nodes.iloc[:, -1].to_numpy()
+        by_class = {"normal": high[labels == NORMAL], "anomalous": high[labels == ANOMALOUS]}
+        return by_class, "held-out" if held_out.any() else "labelled"
 
     def personal_filter(self, node: int) -> pd.Series:
         """AMNet's equation 7: the filters' responses, mixed by this node's attention."""

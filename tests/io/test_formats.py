@@ -18,8 +18,8 @@ from gadengine.io import (
     as_graph,
     read_graph,
     summary,
+    to_mat,
     to_pyg,
-    write_mat,
 )
 
 PAIRS = [("007", "7"), ("7", "NA"), ("NA", "007")]
@@ -121,7 +121,7 @@ def test_a_written_matrix_reads_back(tmp_path, kinds, directed):
         {"id": [*"abc"], "label": [1, 1, 0], "type": [*kinds, None], "ring": [3, 0, 0]}
     ).assign(split=["train", "test", "val"])
     graph = as_graph(edges, nodes, labels, ReadOptions(directed=directed))
-    write_mat(graph, tmp_path / "g.mat")
+    (tmp_path / "g.mat").write_bytes(to_mat(graph))
     back = read_graph(tmp_path / "g.mat")
     assert back.directed == directed and (back.adjacency != graph.adjacency).nnz == 0
     assert list(back.names) == list(graph.ids)

@@ -1,0 +1,87 @@
+"""A dashboard server and a Chromium to drive it, for benchmarks and browser tests."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+APP = Path(__file__).parents[1] / "dashboard" / "app.py"
+
+
+class Server:
+    """`streamlit run dashboard/app.py` on a free loopback port, with its data in ``home``."""
+
+    def __init__(self, home: Path, **environment: str) -> None:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.environment = os.environ | environment | {"GADENGINE_HOME": str(home)}
+
+    def __enter__(self) -> "Server":
+        options = f"--server.port={self.port}", "--server.headless=true"
+        command = [sys.executable, "-m", "streamlit", "run", str(APP), *options]
+        self.process = subprocess.Popen(command, env=self.environment, stdout=subprocess.DEVNULL)
+        for _ in range(1200):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return self
+            time.sleep(0.05)
+        self.process.kill()
+        raise TimeoutError("The dashboard did not start.")
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+        self.process.wait()
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """The system's Chromium, or else the one that `playwright install chromium` fetched."""
+    names = ("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=next(filter(None, map(shutil.which, names)), None)
+        )
+
+
+def settle(page: Page) -> None:
+    """Wait until Streamlit has been idle for a moment."""
+    page.wait_for_function(
+        """() => {
+            const busy = !document.querySelector('[data-test-script-state="notRunning"]');
+            if (busy || !window.idleSince) window.idleSince = performance.now();
+            const settled = performance.now() - window.idleSince > 350;
+            if (settled) window.idleSince = 0;
+            return settled;
+        }"""
+    )
+
+
+def node_point(page: Page, place: int) -> tuple[float, float]:
+    """Where on the screen the drawing's ``place``-th node is."""
+    return page.locator(".canvas[data-subject]").evaluate(
+        """(canvas, place) => {
+            const { network, nodes } = canvas.view, box = canvas.getBoundingClientRect();
+            const { x, y } = network.canvasToDOM(network.getPosition(nodes.getIds().at(place)));
+            return [box.x + x, box.y + y];
+        }""",
+        place,
+    )
+
+
+def upload(page: Page, *files: Path) -> None:
+    """Give the edge list, then any node table and labels."""
+    page.get_by_role("link", name="Upload a graph").click()
+    page.get_by_text("An edge list is enough").wait_for()
+    for place, file in enumerate(files):
+        settle(page)
+        page.locator("input[type=file]").nth(place).set_input_files(file)
+        page.wait_for_timeout(300)
+    settle(page)

@@ -1,0 +1,141 @@
+"""Planted anomalies, the papers' studies, and public data sets."""
+
+import io
+from typing import Any
+
+import streamlit as st
+
+import gadengine
+from charts.studies import METRICS, study_chart
+from frame import jobs, text, visitor
+from frame.header import header
+from gadengine.evaluation.datasets import DATASETS, load_dataset
+from gadengine.evaluation.injection import SWAPS, Injection, inject
+from gadengine.graph import Graph
+from gadengine.runs.detection import default_detectors
+from gadengine.runs.files import write_csv
+from gadengine.runs.library import data_folder
+from gadengine.runs.run import Run
+from gadengine.runs.studies import STUDIES, best_alphas, run_studies
+from panels.widgets import chart
+
+_SWAPS = dict(
+    zip(SWAPS, ("The paper's: the farthest of 50", "Harder: the norm tells nothing"), strict=True)
+)
+
+
+def planting(graph: Graph) -> None:
+    text.heading(
+        "Test on my graph",
+        "Would the label-free detectors catch a ring here? This plants anomalies in a copy, and measures on them.",
+        2,
+    )
+    usual = Injection.suited_to(graph)
+    with st.form("injection", border=False):
+        left, right = st.columns(2)
+        recipe: dict[str, Any] = {
+            "rings": left.number_input("Rings", 0, 500, usual.rings),
+            "ring_size": right.number_input("Nodes in a ring", 3, 200, usual.ring_size),
+            "density": left.slider(
+                "Density",
+                0.3,
+                1.0,
+                1.0,
+                0.05,
+                help="1 is the paper's recipe, and 0.9 its edge-drop variant.",
+            ),
+            "blocks": right.number_input("Camouflaged bipartite blocks", 0, 100, 0),
+            "attribute_anomalies": left.number_input(
+                "Attribute anomalies",
+                0,
+                100_000,
+                usual.attribute_anomalies,
+                disabled=not graph.has_attributes,
+            ),
+            "swap": right.selectbox(
+                "Their attributes", SWAPS, format_func=_SWAPS.get, disabled=not graph.has_attributes
+            ),
+        }
+        wanted = st.form_submit_button("Plant and detect", type="primary")
+
+    def analyse(**options: Any) -> Run:
+        return gadengine.detect(inject(graph, Injection(**recipe)), ["rings", "arise"], **options)
+
+    if wanted:
+        jobs.start_analysis(analyse)
+
+
+def public_data() -> None:
+    text.heading("Public data sets", "Downloaded through PyG when you ask, and only then.", 2)
+    with st.container(horizontal=True):
+        name = st.selectbox("Data set", DATASETS, label_visibility="collapsed")
+        wanted = st.button("Fetch and analyse")
+
+    def analyse(**options: Any) -> Run:
+        graph = load_dataset(name, data_folder() / "datasets")
+        return gadengine.detect(graph, ["arise", *default_detectors(graph.labels)], **options)
+
+    if wanted:
+        jobs.start_analysis(analyse)
+
+
+def studies(graph: Graph) -> None:
+    text.heading(
+        "The papers' studies",
+        "On this graph's labels; if it has none, on anomalies planted afresh for each seed.",
+        2,
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox(
+            "Study",
+            list(STUDIES),
+            format_func=lambda key: f"{STUDIES[key].title} ({STUDIES[key].source})",
+        )
+        seeds = st.number_input("Seeds", 1, 10, 3, width=130)
+        if st.button("Run the study", type="primary"):
+            jobs.start("study", lambda job: run_studies(graph, [name], seeds, progress=job.report))
+    job = jobs.watched("study")
+    if job is None:
+        return
+    if not job.done:
+        jobs.progress(job)
+    elif job.error:
+        text.problem(job.error)
+    else:
+        results, first = job.result, job.result.iloc[0]
+        study = STUDIES[first["study"]]
+        text.heading(
+            study.title,
+            f"Measured on {first['measured_on']}: the mean and standard deviation of {first['seeds']} seeds.",
+        )
+        chart(study_chart(results, study.sweep), "study")
+        for sentence in best_alphas(results):
+            text.muted(sentence)
+        table = (
+            results.drop(columns=["study", "measured_on", "seeds"])
+            .dropna(axis=1, how="all")
+            .replace({"metric": METRICS})
+        )
+        st.dataframe(
+            table.rename(columns={"x": study.sweep or "x"}).rename(columns=str.capitalize).round(3),
+            hide_index=True,
+        )
+        write_csv(results, buffer := io.BytesIO())
+        st.download_button(
+            "Download the table", buffer.getvalue(), f"{first['study']}.csv", on_click="ignore"
+        )
+
+
+def show() -> None:
+    graph = header(controls=False).run.graph
+    left, right = st.columns([2, 3], gap="medium")
+    with left, st.container(border=True):
+        planting(graph)
+    if not visitor.hosted():  # visitors do not get to make the server download
+        with left, st.container(border=True):
+            public_data()
+    with right, st.container(border=True):
+        studies(graph)
+
+
+show()

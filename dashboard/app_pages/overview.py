@@ -1,0 +1,89 @@
+"""What the run found, and whether to believe it."""
+
+import streamlit as st
+
+from charts.performance import score_distribution
+from frame import address, text
+from frame.header import View, header
+from gadengine.io import describe
+from gadengine.runs.queues import group_queue, node_queue
+from gadengine.wording import count, title
+from panels import performance
+from panels.widgets import GROUP_COLUMNS, NODE_COLUMNS, chart, clickable_table
+
+
+def investigate(**subject: object) -> None:
+    address.put(**address.SELECTION | subject)
+    st.session_state["leaving"] = True  # a callback cannot change the page itself
+
+
+def top_groups(view: View) -> None:
+    groups = group_queue(view.run, view.reviewed, view.alpha, view.ranking).set_index(
+        "substructure"
+    )
+    source = view.run.proposer(view.ranking)
+    groups = groups[groups["detector"] == source]
+    if groups.empty:
+        text.heading(
+            "Suspicious groups", "No group stands out in this graph. Single nodes still may."
+        )
+        return
+    confident = f", {groups['confident'].sum():,} with confidence" if source == "rings" else ""
+    text.heading(
+        "Suspicious groups",
+        f"{title(source or '')} found {count(len(groups), 'group')}{confident}. Click one to open it.",
+    )
+    clickable_table(
+        groups.head(200),
+        GROUP_COLUMNS,
+        "top-groups",
+        lambda group: investigate(group=group, queue="Groups"),
+        264,
+    )
+
+
+def top_nodes(view: View, top: int) -> float:
+    nodes = node_queue(view.run, view.reviewed, top, view.alpha, view.ranking)
+    text.heading(f"The top {count(len(nodes), 'node')}", "Click one to open it.")
+    clickable_table(
+        nodes,
+        NODE_COLUMNS,
+        "top-nodes",
+        lambda node: investigate(centre=node, node=node, queue="Nodes"),
+        264,
+    )
+    return nodes["score"].min()
+
+
+def show() -> None:
+    if st.session_state.pop("leaving", False):
+        address.go("investigate")
+    view = header()
+    run, comparison = view.run, view.run.evaluate(view.alpha)
+    left, right = st.columns(2, gap="large")
+    with left:
+        top_groups(view)
+    if comparison is not None:
+        with right:
+            performance.metrics(view, comparison)
+        performance.curves(view, comparison)
+        right, below = st.columns(2, gap="large")
+    else:
+        below = st.container()
+    with right:
+        cut = top_nodes(view, address.number("budget", 5001) or 100)
+    with below:
+        text.heading("Distribution of scores")
+        chart(score_distribution(run.score(view.ranking, view.alpha), cut), "distribution")
+    if comparison is None:
+        text.notice(
+            "Labels for some anomalous and some normal nodes would add ROC and PR curves, Precision@K, and "
+            "detectors that learn from them. Without any, Experiments can plant anomalies to test the detectors on this graph."
+        )
+    for note in run.notes:
+        text.muted(note)
+    with st.expander("What was read"):
+        text.bullets(describe(run.graph))
+
+
+show()

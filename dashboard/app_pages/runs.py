@@ -1,0 +1,90 @@
+"""Exports of the open run, and the list of saved ones."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from frame import address, analyses, text, visitor
+from frame.header import View, header
+from gadengine.runs.exports import TABLE_FORMATS, TABLES, export_table
+from gadengine.runs.library import Library
+from gadengine.runs.report import html_report
+from gadengine.wording import count, title
+
+_SHOWN = 20
+
+
+def exports(view: View) -> None:
+    report, tables = st.columns(2, border=True)
+    with report:
+        text.heading(
+            "A report for a colleague",
+            "One HTML file that opens offline: groups, drawings, reasons, verdicts and settings.",
+        )
+        make = partial(html_report, view.run, view.verdicts, view.alpha)
+        st.download_button(
+            "Download the report",
+            make,
+            "report.html",
+            "text/html",
+            type="primary",
+            on_click="ignore",
+        )
+    with tables:
+        text.heading(
+            "Tables", "With your own ids. CSV is safe to open in a spreadsheet; Parquet is exact."
+        )
+        with st.container(horizontal=True):
+            table = st.selectbox(
+                "Table", TABLES, format_func=str.capitalize, label_visibility="collapsed"
+            )
+            for form, label in zip(TABLE_FORMATS, ("CSV", "Parquet"), strict=True):
+                make = partial(export_table, view.run, view.verdicts, table, form, view.alpha)
+                st.download_button(f"Download {label}", make, f"{table}.{form}", on_click="ignore")
+
+
+def delete(library: Library, run_id: str) -> None:
+    library.delete(run_id)
+    if address.get("run") == run_id:
+        address.open_run(analyses.SAMPLE)
+
+
+def entry(run_id: str, name: str, about: str, library: Library | None = None) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        text.heading(name, about, badge="open now" * (address.get("run") == run_id))
+        if st.button("Open", key=f"open-{run_id}"):
+            address.open_run(run_id)
+            address.go("overview")
+        if library is not None:
+            with st.popover("Delete", key=f"delete-{run_id}"):
+                text.muted("This removes the run and its copy of the graph. Verdicts stay.")
+                st.button(
+                    "Delete for good",
+                    key=f"confirm-{run_id}",
+                    on_click=delete,
+                    args=[library, run_id],
+                )
+
+
+def saved_runs() -> None:
+    library = visitor.library()
+    runs = library.runs()
+    where = "Only you see these." if visitor.hosted() else f"Kept in {library.root}."
+    text.heading("Saved runs", f"They reopen without retraining. {where}", 2)
+    if analyses.given_folder():
+        entry(analyses.GIVEN, "The run named on the command line", analyses.given_folder() or "")
+    everything = len(runs) > _SHOWN and st.toggle(f"Show all {len(runs):,}")
+    for run in (runs if everything else runs.head(_SHOWN)).itertuples():
+        facts = [
+            f"{pd.Timestamp(run.created):%d %b %Y, %H:%M} UTC",
+            f"{count(run.nodes, 'node')}, {count(run.edges, 'edge')}",
+            ", ".join(map(title, run.detectors.split(", "))),
+            *[f"learned from {count(run.verdicts, 'verdict')}"] * bool(run.verdicts),
+        ]
+        entry(run.run, run.title, " · ".join(facts), library)
+    entry(analyses.SAMPLE, analyses.SAMPLE_TITLE, "Synthetic, with planted fraud")
+
+
+exports(header())
+saved_runs()

@@ -1,0 +1,113 @@
+"""From files to a run: preview, column roles, the account of the import, settings."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+import gadengine
+from frame import jobs, text
+from gadengine.detectors.contract import DEFAULT_ALPHA
+from gadengine.errors import InputError
+from gadengine.graph import Graph
+from gadengine.io import (
+    AmbiguousInput,
+    Preview,
+    Question,
+    ReadOptions,
+    Upload,
+    describe,
+    preview,
+    read_graph,
+)
+from gadengine.runs.detection import DEVICES, default_detectors, estimate_memory
+from gadengine.wording import title
+from panels.roles import questions, roles
+
+_FILES = {
+    "Edge list or graph": "CSV and other text, Excel, Parquet, GraphML, GEXF, GML, Pajek, JSON, .mat, .mtx, .npz or .pt",
+    "Node table (optional)": "An id for each node, with any attributes, names or labels",
+    "Labels (optional)": "Ids with their labels, or just the ids known to be bad",
+}
+
+
+def attempt(files: list[Any], options: ReadOptions) -> tuple[Preview, Graph | None]:
+    edges, nodes, labels = (file and Upload(file.name, file.getvalue()) for file in files)
+    found = Preview()
+    try:
+        found = preview(edges, nodes, labels, options)
+        if found.questions or found.problem:
+            return found, None
+        return found, read_graph(edges, nodes, labels, options)
+    except AmbiguousInput as doubt:
+        return replace(
+            found, questions=[Question(doubt.question, doubt.option, doubt.choices)]
+        ), None
+    except InputError as error:
+        return replace(found, problem=str(error)), None
+
+
+def settings(graph: Graph) -> None:
+    names = ["rings", "arise", "amnet", "trees"]
+    usual = [name for name in names if name in ["arise", *default_detectors(graph.labels)]]
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    wanted = bar.button("Run", type="primary", icon=":material/play_arrow:")
+    with bar.popover("Settings"):
+        detectors = st.multiselect("Detectors", names, usual, format_func=title) or usual
+        alpha = st.slider("Alpha to start from", 0.0, 1.0, DEFAULT_ALPHA, 0.05)
+        seed = st.number_input("Seed", 0, 2**31 - 1, 0)
+        device = st.selectbox("Device", DEVICES)
+    with bar:
+        memory = estimate_memory(graph, detectors) / 1e9
+        text.muted(
+            f"{', '.join(map(title, detectors))}. Needs {f'about {memory:.1f}' if memory > 0.1 else 'under 0.1'} GB of memory."
+        )
+    if wanted:
+        del st.session_state["import"]
+        jobs.start_analysis(
+            partial(gadengine.detect, graph, detectors, alpha=alpha, seed=seed, device=device)
+        )
+
+
+def show() -> None:
+    text.heading(
+        "Upload a graph",
+        "An edge list is enough. Your files stay on the machine that runs this page.",
+        1,
+    )
+    files = [
+        column.file_uploader(label, help=hint)
+        for column, (label, hint) in zip(st.columns(3), _FILES.items(), strict=True)
+    ]
+    if files[0] is None:
+        st.session_state.pop("import", None)
+        return
+    identity = [file and file.file_id for file in files]
+    if st.session_state.get("files") != identity:
+        st.session_state.update(files=identity, choices={})
+    choices = st.session_state["choices"]
+    key = identity, dict(choices)
+    if st.session_state.get("import", [None])[0] != key:
+        st.session_state.pop("import", None)
+        with st.spinner("Reading"):
+            st.session_state["import"] = key, *attempt(files, ReadOptions(**choices))
+    _, found, graph = st.session_state["import"]
+
+    with st.container():
+        if found.problem:
+            text.problem(found.problem)
+        questions(found, choices)
+        if graph is not None:
+            with st.container(border=True):
+                summary, *account = describe(graph)
+                text.heading(summary)
+                text.bullets(account)
+                settings(graph)
+    if found.tables:
+        roles(found, choices)
+    if choices:
+        st.button("Forget my changes", on_click=choices.clear)
+
+
+show()

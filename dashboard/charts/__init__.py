@@ -1,0 +1,1 @@
+"""Data to Plotly figures. Nothing here knows Streamlit."""

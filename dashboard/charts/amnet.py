@@ -1,0 +1,89 @@
+"""AMNet's filters and attention: the paper's figures 3 to 5."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from charts.theme import CYCLE, figure, histogram, line
+from gadengine.palette import BLUE, GREEN, GREY, ORANGE, VERMILION
+
+_CLASSES = {"normal": BLUE, "anomalous": VERMILION}
+
+
+def filter_name(number: int, filters: int) -> str:
+    return "low-pass" if number == 0 else "high-pass" if number == filters - 1 else f"band {number}"
+
+
+def filter_responses(
+    filters: pd.DataFrame, personal: pd.Series | None = None, height: int = 340
+) -> go.Figure:
+    gains = filters.set_index("frequency")
+    colours = [GREEN, *CYCLE[4:] * len(gains.columns)][: len(gains.columns) - 1] + [ORANGE]  # noqa: RUF005
+    traces = [
+        line(
+            gains.index,
+            gains[name],
+            filter_name(k, len(colours)).capitalize(),
+            colours[k],
+            width=2.5,
+        )
+        for k, name in enumerate(gains)
+    ]
+    if personal is not None:
+        traces.append(line(personal.index, personal, "This node's filter", GREY, "dash", 3))
+    return figure(
+        traces,
+        "Frequency: like neighbours (0) to unlike (1)",
+        "Gain",
+        height,
+        yaxis={"rangemode": "tozero"},
+    )
+
+
+def attention_distribution(by_class: dict[str, np.ndarray]) -> go.Figure:
+    edges = np.linspace(0, 1, 26)
+    traces = [
+        histogram(values, edges, name.capitalize(), _CLASSES[name], as_share=True)
+        for name, values in by_class.items()
+    ]
+    return figure(
+        traces,
+        "Attention on the high-pass filter",
+        "Share of the class",
+        340,
+        barmode="group",
+        bargap=0.1,
+        yaxis={"tickformat": ".0%"},
+    )
+
+
+def attention_trend(history: pd.DataFrame, filters: int) -> go.Figure:
+    traces = [
+        line(
+            history["epoch"],
+            history[f"{name}_{k}"],
+            f"{name.capitalize()}, {filter_name(k, filters)}",
+            colour,
+            dash,
+        )
+        for name, colour in _CLASSES.items()
+        for k, dash in {0: "dot", filters - 1: "solid"}.items()
+    ]
+    kept = int(history.loc[history["kept"], "epoch"].iloc[0])
+    marker = {
+        "type": "line",
+        "x0": kept,
+        "x1": kept,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "line": {"color": GREY, "width": 1},
+    }
+    return figure(
+        traces,
+        f"Epoch (the model kept is from epoch {kept})",
+        "Mean attention",
+        340,
+        shapes=[marker],
+        yaxis={"range": [0, 1]},
+    )

@@ -1,0 +1,79 @@
+"""ROC, PR and Precision@K curves, and the distribution of scores."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from charts.theme import Trace, figure, histogram, line
+from gadengine.evaluation.comparison import Comparison
+from gadengine.palette import BLUE, GREY, SERIES, VERMILION
+from gadengine.wording import title
+
+_UNIT = {"range": [-0.01, 1.02]}
+
+
+def roc(comparison: Comparison, shown: str) -> go.Figure:
+    curves = comparison.curves.items()
+    traces = [
+        _ranking(name, curve["false_alarm_rate"], curve["recall"], shown) for name, curve in curves
+    ]
+    return figure(
+        traces[::-1],
+        "Share of normal nodes flagged",
+        "Share of anomalies found",
+        xaxis=_UNIT,
+        yaxis=_UNIT,
+        showlegend=False,
+    )
+
+
+def precision_recall(comparison: Comparison, shown: str) -> go.Figure:
+    curves = comparison.curves.items()
+    traces = [_ranking(name, curve["recall"], curve["precision"], shown) for name, curve in curves]
+    return figure(
+        traces[::-1],
+        "Share of anomalies found",
+        "Precision",
+        xaxis=_UNIT,
+        yaxis=_UNIT,
+        showlegend=False,
+    )
+
+
+def precision_at_k(comparison: Comparison, shown: str, anomaly_type: str | None) -> go.Figure:
+    table = comparison.precision_at_k(anomaly_type)
+    traces = [_ranking(name, table.index, table[name], shown) for name in table]
+    return figure(
+        traces[::-1],
+        "K, the nodes reviewed",
+        "Precision in the top K",
+        yaxis=_UNIT,
+        showlegend=False,
+    )
+
+
+def score_distribution(score: np.ndarray, cut: float) -> go.Figure:
+    edges = np.linspace(score.min(), max(score.max(), score.min() + 1e-6), 61)
+    traces = [
+        histogram(score[score < cut], edges, "The rest", BLUE),
+        histogram(score[score >= cut], edges, "Top K", VERMILION),
+    ]
+    return figure(
+        traces,
+        "Score",
+        "Nodes (log scale)",
+        250,
+        yaxis={"type": "log", "dtick": 1},
+        barmode="stack",
+        bargap=0.05,
+    )
+
+
+def style_of(name: str) -> tuple[str, str]:
+    """Colour and dash. Baselines are grey and broken."""
+    return (
+        (SERIES[name], "solid") if name in SERIES else (GREY, "dot" if name == "degree" else "dash")
+    )
+
+
+def _ranking(name: str, x: object, y: object, shown: str) -> Trace:
+    return line(x, y, title(name), *style_of(name), 3 if name == shown else 1.6)

@@ -1,0 +1,1 @@
+"""What every page shares: the visitor, the address, the open analysis and its header."""

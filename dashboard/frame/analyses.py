@@ -1,0 +1,64 @@
+"""Opening the analysis that the address names."""
+
+import hashlib
+import os
+from contextlib import suppress
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+import streamlit as st
+
+import gadengine
+from frame import address, jobs, visitor
+from gadengine.errors import InputError
+from gadengine.runs.library import data_folder
+from gadengine.runs.run import Run
+from gadengine.runs.storage import MANIFEST, load_run, read_manifest, save_run
+
+ASSETS = Path(__file__).parents[2] / "assets"
+SAMPLE, GIVEN = "sample", "given"
+SAMPLE_TITLE = "Sample payment network"
+_SAMPLE_FILES = [ASSETS / f"synthetic_{part}.csv" for part in ("payments", "accounts", "labels")]
+
+
+def given_folder() -> str | None:
+    """The run named by `gadengine dashboard RUN`."""
+    return None if visitor.hosted() else os.environ.get("GADENGINE_RUN")
+
+
+def current() -> Run:
+    if (job := jobs.watched("job")) is not None and job.interim is not None:
+        return job.interim
+    name = address.get("run") or SAMPLE
+    if name == SAMPLE:
+        return _sample()
+    folder = (
+        Path(given)
+        if name == GIVEN and (given := given_folder())
+        else visitor.library().folder(name)
+    )
+    return _load(folder, read_manifest(folder)["data"])
+
+
+@st.cache_resource(max_entries=6, ttl="1h", show_spinner="Opening the run")
+def _load(folder: Path, version_on_disk: str) -> Run:
+    run = load_run(folder)
+    run.graph.fingerprint  # noqa: B018  (with the adjacency behind it, so that no click waits for them)
+    return run
+
+
+@st.cache_resource(
+    show_spinner="Analysing the sample. The first start also compiles the engine, which takes about half a minute."
+)
+def _sample() -> Run:
+    """Computed by the engine once for each version, then kept."""
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in _SAMPLE_FILES)).hexdigest()
+    folder = data_folder() / "samples" / f"{version('gadengine')}-{digest[:12]}"
+    if (folder / MANIFEST).exists():
+        return load_run(folder)
+    graph = replace(gadengine.read_graph(*_SAMPLE_FILES), title=SAMPLE_TITLE)
+    run = gadengine.detect(graph, ["rings", "arise", "amnet", "trees"])
+    with suppress(InputError):  # a read-only home costs only the next start's time
+        save_run(run, folder)
+    return run

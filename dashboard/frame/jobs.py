@@ -1,0 +1,89 @@
+"""Starting background work, and showing how far it is."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from frame import address, text, visitor
+from gadengine.errors import InputError
+from gadengine.runs.jobs import Job, JobQueue
+from gadengine.runs.run import Run
+from gadengine.wording import count, title
+
+
+@st.cache_resource
+def _queue() -> JobQueue:
+    return JobQueue()
+
+
+def watched(key: str) -> Job | None:
+    return _queue().find(visitor.owner(), address.get(key) or "")
+
+
+def start(key: str, work: Callable[[Job], Any]) -> bool:
+    """The job's id goes into the address, where a refresh finds it again."""
+    try:
+        address.put(**{key: _queue().submit(visitor.owner(), work).id})
+    except InputError as error:
+        text.problem(str(error))
+        return False
+    return True
+
+
+def start_analysis(
+    analyse: Callable[..., Run], page: str = "overview", interim: bool = True
+) -> None:
+    """``analyse`` takes the options of ``gadengine.detect``. Its run is saved, then opened."""
+    library = visitor.library()
+
+    def work(job: Job) -> str:
+        run = analyse(progress=job.report, interim=job.show if interim else None)
+        job.report("saving", 1)
+        return library.save(run)
+
+    if start("job", work):
+        address.go(page)
+
+
+def follow_analysis() -> None:
+    job = watched("job")
+    if address.get("job") and job is None:
+        address.put(job=None)
+        text.problem(
+            "That run is no longer under way. If it finished, it is under Runs and exports."
+        )
+    elif job is not None:
+        if job.interim is not None and address.get("first") != job.id:
+            address.put(first=job.id, alpha=None, ranking=None, source=None, **address.SELECTION)
+        if not job.done:
+            progress(job, job.interim is not None)
+            return
+        kept = (
+            {key: address.get(key) for key in (*address.SELECTION, "alpha")}
+            if address.get("first")
+            else {}
+        )
+        address.put(job=None, first=None)
+        if job.error:
+            text.problem(job.error)
+        else:
+            address.open_run(job.result)
+            address.put(**kept)
+
+
+@st.fragment(run_every=0.5)
+def progress(job: Job, showing_interim: bool = False) -> None:
+    if job.done or (job.interim is not None and not showing_interim):
+        st.rerun()
+    if job.cancel.is_set():
+        words = "Cancelling"
+    elif job.stage == "waiting":
+        words = f"Waiting behind {count(_queue().ahead_of(job), 'run')}"
+    elif showing_interim:
+        words = f"Running: {title(job.stage)}. The first ranking is below."
+    else:
+        words = f"Running: {title(job.stage)}"
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        st.progress(min(job.share, 1.0), words)
+        st.button("Cancel", key=f"cancel-{job.id}", on_click=job.cancel.set)

@@ -1,0 +1,56 @@
+"""Whose runs and verdicts these are."""
+
+import hashlib
+import os
+import re
+import secrets
+
+import streamlit as st
+
+from gadengine.runs.library import Library, data_folder
+
+_COOKIE = "gadengine_visitor"
+_keep_cookie = st.components.v2.component(
+    "gadengine_cookie",
+    js=f"""export default ({{ data }}) => {{
+        const secure = location.protocol === "https:" ? "; Secure" : "";
+        document.cookie = `{_COOKIE}=${{data.token}}; Max-Age=31536000; Path=/; SameSite=Lax${{secure}}`;
+    }}""",
+)
+
+
+def hosted() -> bool:
+    """A server that others can reach keeps its visitors apart, whether or not it was told to."""
+    private = st.get_option("server.address") in ("127.0.0.1", "localhost", "::1")
+    return not private or os.environ.get("GADENGINE_HOSTED") == "1"
+
+
+def admit() -> None:
+    """Know the visitor by their sign-in where one is set up, else by a random cookie."""
+    if not hosted():
+        return
+    if st.secrets.load_if_toml_exists() and "auth" in st.secrets:
+        if not st.user.is_logged_in:
+            st.button("Sign in", type="primary", on_click=st.login)
+            st.stop()
+        st.session_state["visitor"] = f"{st.user.get('iss')} {st.user['sub']}"
+        return
+    if "visitor" not in st.session_state:
+        token = st.context.cookies.get(_COOKIE, "")
+        st.session_state["visitor"] = (
+            token if re.fullmatch(r"[0-9a-f]{48}", token) else secrets.token_hex(24)
+        )
+    with st.container(key="unseen"):
+        _keep_cookie(data={"token": st.session_state["visitor"]})
+
+
+def owner() -> str:
+    return (
+        hashlib.sha256(st.session_state["visitor"].encode()).hexdigest()[:32]
+        if hosted()
+        else "local"
+    )
+
+
+def library() -> Library:
+    return Library(data_folder() / "visitors" / owner()) if hosted() else Library()

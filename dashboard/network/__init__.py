@@ -1,0 +1,111 @@
+"""The pyvis view: a component that keeps its zoom and reports clicks."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyvis
+import streamlit as st
+from pyvis.network import Network
+
+from gadengine.graph import ANOMALOUS, NORMAL
+from gadengine.palette import GREY, HEAT, VERMILION, heat_colour
+from gadengine.runs.drawing import Drawing
+from gadengine.wording import count, number
+
+_HERE = Path(__file__).parent
+_VIS = Path(pyvis.__file__).parent / "lib" / "vis-9.1.2" / "vis-network.min.js"
+_LABELLED_EDGES = 30
+
+# A component of its own, with no data, so that the browser is sent the library once.
+_library = st.components.v2.component(
+    "gadengine_vis", js=_VIS.read_text("utf-8") + "\nexport default () => {};"
+)
+_view = st.components.v2.component(
+    "gadengine_network",
+    **{part: (_HERE / f"view.{part}").read_text("utf-8") for part in ("html", "css", "js")},
+)
+
+
+def show(
+    drawing: Drawing,
+    subject: str,
+    selected: int | None,
+    known_bad: np.ndarray,
+    reviewed: np.ndarray,
+    on_click: Callable[[int], None],
+    on_expand: Callable[[int], None],
+) -> None:
+    """The view is fitted anew only when ``subject`` changes."""
+    network = build(drawing, known_bad, reviewed)
+
+    def relay(event: str, handle: Callable[[int], None]) -> Callable[[], None]:
+        def callback() -> None:
+            if (node := st.session_state["network"].get(event)) in drawing.nodes.index:
+                handle(node)
+
+        return callback
+
+    _view(
+        key="network",
+        data={
+            "nodes": network.nodes,
+            "edges": network.edges,
+            "subject": subject,
+            "selected": selected,
+            "heat": HEAT,
+        },
+        on_clicked_change=relay("clicked", on_click),
+        on_expanded_change=relay("expanded", on_expand),
+    )
+    with st.container(key="vis"):
+        _library()
+
+
+def build(drawing: Drawing, known_bad: np.ndarray, reviewed: np.ndarray) -> Network:
+    network = Network(directed=True)  # undirected, pyvis searches all edges at each addition
+    for node in drawing.nodes.itertuples():
+        dim, colour = node.role == "context", heat_colour(node.heat)
+        network.add_node(
+            int(node.Index),
+            " " if dim else node.label if len(node.label) <= 24 else node.label[:23] + "…",
+            "diamond"
+            if known_bad[node.Index]
+            else "square"
+            if reviewed[node.Index] == NORMAL
+            else "dot",
+            colour,
+            title=f"{node.label}\nscore {node.score:.2f}{', confirmed' * bool(reviewed[node.Index] == ANOMALOUS)}",
+            x=round(node.x),
+            y=round(node.y),
+            size=15 if node.role == "member" else 10,
+            opacity=0.35 if dim else 1,
+        )
+    roles = drawing.nodes["role"].to_dict()
+    edges = drawing.edges.to_dict("records")
+    ends = [{roles[edge["source"]], roles[edge["target"]]} for edge in edges]
+    few = sum("context" not in kinds for kinds in ends) <= _LABELLED_EDGES
+    for edge, kinds in zip(edges, ends, strict=True):
+        dim, traced = "context" in kinds, "path" in kinds and kinds <= {"path", "member"}
+        words = _edge_words(edge)
+        network.add_edge(
+            edge["source"],
+            edge["target"],
+            arrows="to" if drawing.directed else "",
+            color={
+                "color": VERMILION if traced else GREY,
+                "opacity": 0.18 if dim else 0.85 if few or traced else 0.5,
+            },
+            width=2.5 if traced else 1.2,
+            dashes=bool(edge.get("rating", 0) < 0),
+            words=words,
+            label=words if (few and not dim) or traced else "",
+            title=", ".join(filter(None, [count(edge["rows"], "row"), words])),
+        )
+    return network
+
+
+def _edge_words(edge: dict[str, Any]) -> str:
+    value = edge.get("amount", edge.get("rating", np.nan))
+    return "" if np.isnan(value) else number(value)

@@ -1,0 +1,64 @@
+"""Does it work here? Curves and metrics beside the baselines."""
+
+import streamlit as st
+
+from charts import performance
+from frame import text
+from frame.header import View
+from gadengine.evaluation.comparison import Comparison
+from gadengine.wording import title
+from panels.widgets import chart
+
+_BORDERS = {"solid": "solid", "dot": "dotted", "dash": "dashed"}
+
+
+def curves(view: View, comparison: Comparison) -> None:
+    shown = _shown(view, comparison)
+    left, middle, right = st.columns(3, gap="medium")
+    with left, st.container(height=44, border=False):
+        text.heading("ROC curve")
+    with middle, st.container(height=44, border=False):
+        text.heading("Precision and recall")
+    with right, st.container(horizontal=True, height=44, border=False):
+        text.heading("Precision@K")
+        kind = None
+        if comparison.types is not None and len(comparison.types.categories):
+            kind = st.selectbox(
+                "Anomaly type",
+                [None, *comparison.types.categories],
+                format_func=lambda name: name or "All types",
+                label_visibility="collapsed",
+                width=170,
+            )
+    with left:
+        chart(performance.roc(comparison, shown), "roc")
+    with middle:
+        chart(performance.precision_recall(comparison, shown), "pr")
+    with right:
+        chart(performance.precision_at_k(comparison, shown, kind), "precision-at-k")
+
+
+def metrics(view: View, comparison: Comparison) -> None:
+    text.heading("Does it work here?", f"Measured on {comparison.basis}, with 95% intervals.")
+    rows = []
+    for name, row in comparison.metrics.iterrows():
+        colour, dash = performance.style_of(name)
+        cells = "".join(
+            f"<td>{row[m]:.3f}<small>{row[f'{m}_low']:.2f} to {row[f'{m}_high']:.2f}</small></td>"
+            for m in ("auc", "average_precision")
+        )
+        swatch = f'<i style="border-top: 3px {_BORDERS[dash]} {colour}"></i>'
+        label = title(name) + " (baseline)" * (name in comparison.baselines)
+        rows.append(
+            f'<tr class="{"shown" * (name == _shown(view, comparison))}"><td>{swatch}{label}</td>{cells}</tr>'
+        )
+    head = "<tr><th>Ranking</th><th>AUC</th><th>Average precision</th></tr>"
+    st.html(f'<table class="gad-metrics">{head}{"".join(rows)}</table>')
+    if findings := comparison.findings():
+        text.notice(" ".join(findings))
+    if view.alpha != view.run.settings["alpha"]:
+        text.muted("This alpha was picked with the labels in view, so these figures flatter it.")
+
+
+def _shown(view: View, comparison: Comparison) -> str:
+    return view.ranking if view.ranking in comparison.scores else next(iter(comparison.scores))

@@ -1,0 +1,78 @@
+"""Charts and tables as every page shows them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+_column = st.column_config
+_COLUMNS = {
+    "open": _column.TextColumn("", width=24),
+    "rank": _column.NumberColumn("#", width=40),
+    "kind": "Kind",
+    "size": _column.NumberColumn("Size", format="localized", width=48),
+    "score": _column.NumberColumn("Score", format="%.2f", width=56),
+    "density": _column.NumberColumn(
+        "Density", format="%.2f", width=64, help="Links seen, of all possible"
+    ),
+    "expected_density": _column.NumberColumn(
+        "Expected", format="%.3f", width=72, help="The density that the members' degrees predict"
+    ),
+    "amount": _column.NumberColumn("Amount", format="compact", width=68),
+    "known_bad": _column.NumberColumn(
+        "Bad", width=42, help="Members labelled anomalous, or confirmed"
+    ),
+    "neighbours": _column.NumberColumn("Links", format="localized", width=52),
+    "status": "Status",
+    "node": "Node",
+    "name": "Name",
+    "label": "Label",
+}
+GROUP_COLUMNS = [
+    "rank",
+    "kind",
+    "size",
+    "density",
+    "expected_density",
+    "amount",
+    "known_bad",
+    "status",
+]
+NODE_COLUMNS = ["rank", "node", "name", "score", "neighbours", "amount", "label", "status"]
+
+
+def chart(figure: go.Figure, key: str) -> None:
+    st.plotly_chart(figure, key=key, config={"displayModeBar": False})
+
+
+def clickable_table(
+    table: pd.DataFrame,
+    columns: list[str],
+    key: str,
+    on_click: Callable[[Any], None],
+    height: int,
+    current: Any = None,
+) -> None:
+    """A click on any cell calls back with that row's index."""
+
+    def clicked() -> None:
+        if cells := st.session_state[key]["selection"]["cells"]:
+            on_click(table.index[cells[0][0]])
+
+    shown = table[[name for name in columns if name in table]]
+    if current is not None:
+        shown.insert(0, "open", ["▶" * bool(index == current) for index in table.index])
+    key = f"{key}-{current}"  # a new table, so that a cell clicked earlier can be clicked again
+    st.dataframe(
+        shown,
+        height=min(height, 32 * len(table) + 38),
+        row_height=32,
+        hide_index=True,
+        column_config=_COLUMNS,
+        placeholder="",
+        key=key,
+        on_select=clicked,
+        selection_mode="single-cell",
+    )

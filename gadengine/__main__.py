@@ -1,0 +1,3 @@
+from gadengine.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,98 @@
+"""One HTML file for a colleague. It holds no script and asks no host for anything."""
+
+from importlib.resources import files
+
+import jinja2
+import numpy as np
+
+from gadengine import wording
+from gadengine.io import describe
+from gadengine.palette import HEAT, heat_colour
+from gadengine.runs.drawing import Drawing, draw
+from gadengine.runs.exploration import source_rows
+from gadengine.runs.queues import group_queue, node_queue
+from gadengine.runs.reasons import group_reasons, node_reasons
+from gadengine.runs.run import Run
+from gadengine.runs.verdicts import Verdicts
+
+_RADIUS = 13
+_ROWS = 100
+
+
+def html_report(run: Run, verdicts: Verdicts, alpha: float | None = None, top: int = 10) -> str:
+    """Every confirmed group, then the highest that were not dismissed, and the highest nodes."""
+    labels, standing, score = verdicts.labels(), verdicts.standing(), run.score(alpha=alpha)
+    queue = group_queue(run, labels, alpha)
+    queue = queue[
+        queue["detector"].isin(queue["detector"].head(1)) | (queue["status"] == "confirmed")
+    ]
+    confirmed, undecided = (
+        queue.query("status == 'confirmed'"),
+        queue.query("status not in ['confirmed', 'dismissed']"),
+    )
+    groups = []
+    for group in [
+        *confirmed.to_dict("records"),
+        *undecided.head(max(top - len(confirmed), 0)).to_dict("records"),
+    ]:
+        number = group["substructure"]
+        members = run.members_of(number)
+        group |= {
+            "reasons": group_reasons(run, number),
+            "members": run.graph.ids[members[:_ROWS]],
+            "notes": standing["note"][
+                standing.index.isin(members) & (standing["note"] != "")
+            ].unique(),
+            "picture": _picture(draw(run, score, substructure=number)),
+            "rows": source_rows(run.graph, members, _ROWS),
+        }
+        groups.append(group)
+    nodes = node_queue(run, labels, top, alpha)
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    template = environment.from_string(
+        files("gadengine.runs").joinpath("report.html").read_text("utf-8")
+    )
+    return template.render(
+        run=run,
+        alpha=run.settings["alpha"] if alpha is None else alpha,
+        account=describe(run.graph),
+        comparison=run.evaluate(alpha),
+        groups=groups,
+        nodes=nodes.assign(reasons=[node_reasons(run, node)[:4] for node in nodes.index]).to_dict(
+            "records"
+        ),
+        verdicts=verdicts.log().to_dict("records"),
+        heat=HEAT,
+        radius=_RADIUS,
+        wording=wording,
+    )
+
+
+def _picture(drawing: Drawing) -> dict[str, object]:
+    nodes = drawing.nodes.assign(
+        colour=drawing.nodes["heat"].map(heat_colour), dim=drawing.nodes["role"] == "context"
+    )
+    place = nodes["x"] + 1j * nodes["y"]
+    lines = []
+    for source, target in zip(drawing.edges["source"], drawing.edges["target"], strict=True):
+        start, end = place[source], place[target]
+        end -= (end - start) / abs(end - start) * _RADIUS
+        lines.append(
+            (
+                *np.round([start.real, start.imag, end.real, end.imag]),
+                nodes["dim"][[source, target]].any(),
+            )
+        )
+    box = (
+        nodes["x"].min() - 70,
+        nodes["y"].min() - 30,
+        np.ptp(nodes["x"]) + 140,
+        np.ptp(nodes["y"]) + 70,
+    )
+    return {
+        "box": " ".join(f"{side:.0f}" for side in box),
+        "nodes": nodes.round(2).to_dict("records"),
+        "lines": lines,
+        "directed": drawing.directed,
+        "notes": drawing.notes,
+    }
