@@ -131,8 +131,12 @@ class Graph:
     def without_truth(self) -> Graph:
         """The same graph, sharing its arrays, with nothing that a detector must not see."""
         blind = replace(self, labels=None, split=None, anomaly_types=None, planted_rings=None)
-        vars(blind)["adjacency"] = self.adjacency
-        return blind
+        return blind.knowing(self.adjacency)
+
+    def knowing(self, adjacency: sp.csr_array) -> Graph:
+        """This graph, spared from building an adjacency that its maker has already."""
+        vars(self)["adjacency"] = adjacency
+        return self
 
     def neighbours(self, node: int) -> np.ndarray:
         start, stop = self.adjacency.indptr[node : node + 2]

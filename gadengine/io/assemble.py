@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,7 +14,7 @@ import scipy.sparse as sp
 
 from gadengine import wording
 from gadengine.errors import InputError
-from gadengine.graph import Graph
+from gadengine.graph import Graph, symmetric_adjacency
 from gadengine.io.account import ImportAccount
 from gadengine.io.attributes import split_columns, split_matrix
 from gadengine.io.edges import check_ids, read_edges
@@ -42,7 +43,11 @@ def assemble(inputs: Inputs, ledger: Ledger) -> Graph:
     dataset, title = inputs.dataset, inputs.dataset.edges.name
     check_claim(title, len(dataset.edges), "edges", MAX_EDGES)
     ledger.notes += [note for table in inputs.tables.values() for note in table.notes]
-    edges = read_edges(dataset, ledger)
+    with ThreadPoolExecutor(1) as pool:  # encoding the ids keeps only one core busy
+        if inputs.nodes is not None:
+            kinds = inputs.nodes.kinds
+            pool.map(inputs.nodes.floats, [name for name in kinds if kinds[name] == "fraction"])
+        edges = read_edges(dataset, ledger)
 
     keyed = []
     declared = pa.array([], pa.string())
@@ -60,11 +65,13 @@ def assemble(inputs: Inputs, ledger: Ledger) -> Graph:
     check_claim(title, len(ids), "nodes", MAX_NODES)
     rows = edges.rows.assign(**{end: position[edges.rows[end]] for end in ("source", "target")})
 
-    tables = [NodeTable.match(*entry, ids) for entry in keyed]
-    if inputs.nodes is not None:
-        _count_rows("node", tables[-1], keyed[-1][2], ledger)
-    label_table = _match_labels(inputs.labels, inputs.nodes, ids, ledger)
-    fields = describe_nodes(ids, tables, label_table, ledger)
+    with ThreadPoolExecutor(1) as pool:
+        adjacency = pool.submit(symmetric_adjacency, rows["source"], rows["target"], len(ids))
+        tables = [NodeTable.match(*entry, ids) for entry in keyed]
+        if inputs.nodes is not None:
+            _count_rows("node", tables[-1], keyed[-1][2], ledger)
+        label_table = _match_labels(inputs.labels, inputs.nodes, ids, ledger)
+        fields = describe_nodes(ids, tables, label_table, ledger)
     if dataset.features is not None:
         _add_features(title, dataset.features, tables[0].rows, fields)
     else:
@@ -80,7 +87,7 @@ def assemble(inputs: Inputs, ledger: Ledger) -> Graph:
         title=title,
         account=ImportAccount(ledger.counts, ledger.notes, inputs.digests, ledger.roles),
         **fields,
-    )
+    ).knowing(adjacency.result())
     ledger.counts["repeats_merged"] = len(rows) - graph.edge_count
     ledger.counts["edges"] = graph.edge_count
     return graph
@@ -157,7 +164,7 @@ def _keyed(
     ledger.roles[option] = column
     check_ids(table, column)
     keys = as_text(table[column])
-    if not ledger.partial and not pc.any(pc.is_in(ids, keys)).as_py():
+    if not (ledger.partial or any(pc.any(pc.is_in(ids, part)).as_py() for part in (keys[:100], keys))):
         raise InputError(
             f"{table.name}: no id in column {column!r} is a node of the graph. It has "
             f"{listed(keys.drop_null()[:3].to_pylist()) or 'none'} where the graph has "

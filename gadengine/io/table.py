@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from typing import Any, Literal
 
 import numpy as np
@@ -62,6 +62,12 @@ class Table:
     def kinds(self) -> dict[str, Kind]:
         return {column: _kind(self[column]) for column in self.columns}
 
+    @cached_property
+    def floats(self) -> Callable[[str], np.ndarray | None]:
+        """A column as floats if it reads so just as it is written, parsed once."""
+        cells = self.cells
+        return cache(lambda column: _as_floats(cells[column]))
+
     def head(self, rows: int) -> Table:
         return replace(self, cells=self.cells[:rows])
 
@@ -97,6 +103,13 @@ class Dataset:
     directed: bool | None = None
     features: np.ndarray | sp.csr_array | None = None
     """An attribute matrix with a row for each row of ``nodes``."""
+
+
+def _as_floats(cells: pa.ChunkedArray) -> np.ndarray | None:
+    try:
+        return cells.cast(pa.float64(), safe=False).to_numpy()
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return None
 
 
 def table_of(name: str, columns: Iterable[tuple[Any, Any]], **details: Any) -> Table:

@@ -38,8 +38,7 @@ def read_numbers(table: Table, column: str, ledger: Ledger) -> np.ndarray:
     cells = table[column]
     might_group_with_points = table.separator == ";" or ledger.options.decimal == ","
     if not is_text(cells) or not might_group_with_points:
-        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            numbers = cells.cast(pa.float64(), safe=False).to_numpy()
+        numbers = table.floats(column)
     if numbers is None:
         numbers = _spelled_numbers(table, column, ledger)
     if np.isinf(numbers).any():

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gadengine.structure.kernel import kernel
-from gadengine.structure.seeds import Links, best_partners
+from gadengine.structure.seeds import Links
 
 LOOSEST, TIGHTEST = 0.5, 0.9
 LARGEST_GROUP = 600
@@ -21,6 +21,8 @@ SMALLEST_RING, SMALLEST_SIDE = 4, 3
 _OUTSIDE = -1
 _ACROSS = np.log(2)  # in a bipartite graph a link across is twice as likely as degrees predict
 _SEEDS_A_CALL = 2_000
+_WORK, _WORK_A_LINK = 50_000_000, 5  # candidates weighed
+_HUB = 2_000  # a node with more neighbours is no member, unless that is ordinary here
 
 
 class Found(NamedTuple):
@@ -32,21 +34,21 @@ class Found(NamedTuple):
 
 
 class _Search(NamedTuple):
-    """Scratch space. Row s of ``count`` and ``surprise`` sums a node's links to side s."""
+    """Scratch space. Row s of ``ties`` and ``surprise`` sums a node's links to side s."""
 
     side: np.ndarray
-    count: np.ndarray
+    ties: np.ndarray
     surprise: np.ndarray
     seen: np.ndarray
     candidates: np.ndarray
     sizes: np.ndarray
     """Members on side 0, members on side 1, candidates, and work done."""
+    eligible: np.ndarray
 
 
-def find_groups(links: Links, anchors: np.ndarray) -> Iterator[Found]:
-    """Grow a ring and a block from each anchor's most surprising partner, best seeds first."""
+def find_groups(links: Links, seed_lists: list[list[np.ndarray]]) -> Iterator[Found]:
+    """Grow rings, then blocks, from each list of seeds until it or its budget of work runs out."""
     size = len(links.indptr) - 1
-    partners, promise = best_partners(links, anchors)
     search = _Search(
         np.full(size, _OUTSIDE, np.int8),
         np.zeros((2, size), np.int32),
@@ -54,19 +56,16 @@ def find_groups(links: Links, anchors: np.ndarray) -> Iterator[Found]:
         np.zeros(size, np.bool_),
         np.empty(size, np.int32),
         np.zeros(4, np.int64),
+        np.diff(links.indptr) <= max(_HUB, 4 * len(links.indices) / size),
     )
     for two_sided in (0, 1):
-        order = np.argsort(-promise[:, two_sided], kind="stable")
-        order = order[promise[order, two_sided] > 0]
-        seeds = np.column_stack([anchors[order], partners[order, two_sided]])
-        visits = np.zeros(size, np.int32)
-        budget = search.sizes[3] + 200_000_000 + 20 * len(links.indices)
-        for first in range(0, len(seeds), _SEEDS_A_CALL):
-            batch = seeds[first : first + _SEEDS_A_CALL]
-            yield from (
-                Found(*group)
-                for group in _grow_all(links, search, batch, two_sided, visits, budget)
-            )
+        grouped = np.zeros(size, np.bool_)
+        for seeds in (lists[two_sided] for lists in seed_lists):
+            budget = search.sizes[3] + _WORK + _WORK_A_LINK * len(links.indices)
+            for first in range(0, len(seeds), _SEEDS_A_CALL):
+                batch = seeds[first : first + _SEEDS_A_CALL]
+                for group in _grow_all(links, search, batch, two_sided, grouped, budget):
+                    yield Found(*group)
 
 
 @kernel
@@ -75,17 +74,19 @@ def _grow_all(
     search: _Search,
     seeds: np.ndarray,
     two_sided: int,
-    visits: np.ndarray,
+    grouped: np.ndarray,
     budget: int,
 ) -> list[tuple[np.ndarray, np.ndarray, int, float]]:
     found = []
     for anchor, partner in seeds:
-        if (visits[anchor] and visits[partner]) or search.sizes[3] > budget:
+        if (grouped[anchor] and grouped[partner]) or search.sizes[3] > budget:
+            continue
+        if not (search.eligible[anchor] and search.eligible[partner]):
             continue
         _move(links, search, anchor, 0, 1)
         _move(links, search, partner, 0, 1)
         for node in search.candidates[: search.sizes[2]]:
-            shared = search.count[0, node] == 2 and search.side[node] == _OUTSIDE
+            shared = search.ties[0, node] == 2 and search.side[node] == _OUTSIDE
             if shared and search.sizes[two_sided] < LARGEST_GROUP // 2:
                 _move(links, search, node, two_sided, 1)
         _climb(links, search, two_sided, LOOSEST)
@@ -100,10 +101,10 @@ def _grow_all(
             evidence = _evidence(count, pairs, surprise, search.sizes, len(search.side))
             if evidence > 0:
                 found.append((members, search.side[members], count, evidence))
-            visits[members] = 1
+            grouped[members] = True
         for node in candidates:
             search.side[node], search.seen[node] = _OUTSIDE, False
-            search.count[0, node] = search.count[1, node] = 0
+            search.ties[0, node] = search.ties[1, node] = 0
             search.surprise[0, node] = search.surprise[1, node] = 0
         search.sizes[:3] = 0
     return found
@@ -120,7 +121,7 @@ def _climb(links: Links, search: _Search, two_sided: int, density: float) -> Non
         for node in search.candidates[: search.sizes[2]]:
             for side in range(1 + two_sided):
                 facing = two_sided - side
-                count, member = search.count[facing, node], search.side[node] == side
+                count, member = search.ties[facing, node], search.side[node] == side
                 if member or (count > 1 and search.side[node] == _OUTSIDE):
                     missing = sizes[facing] - count - (member and not two_sided)
                     surprise = search.surprise[facing, node] - two_sided * _ACROSS * count
@@ -147,9 +148,11 @@ def _climb(links: Links, search: _Search, two_sided: int, density: float) -> Non
 def _move(links: Links, search: _Search, node: int, side: int, step: int) -> None:
     """Add a node to a side (step 1) or take it off (step -1)."""
     seen, candidates, sizes = search.seen, search.candidates, search.sizes
-    count, surprise = search.count[side], search.surprise[side]
+    count, surprise = search.ties[side], search.surprise[side]
     for slot in range(links.indptr[node], links.indptr[node + 1]):
         other = links.indices[slot]
+        if not search.eligible[other]:
+            continue
         if not seen[other]:
             seen[other], candidates[sizes[2]] = True, other
             sizes[2] += 1
@@ -165,7 +168,7 @@ def _tally(search: _Search, two_sided: int) -> tuple[int, int, float]:
     count, surprise = 0, 0.0
     for node in search.candidates[: search.sizes[2]]:
         if search.side[node] == 0:
-            count += search.count[two_sided, node]
+            count += search.ties[two_sided, node]
             surprise += search.surprise[two_sided, node]
     if two_sided:
         return count, search.sizes[0] * search.sizes[1], surprise - _ACROSS * count

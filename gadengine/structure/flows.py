@@ -13,6 +13,7 @@ from gadengine.structure.kernel import in_parallel, kernel
 SMALLEST_FAN, WIDEST_FAN = 3, 200
 SHORTEST_CYCLE, LONGEST_CYCLE = 3, 8
 _NEXT_ROWS = 24  # a cycle goes on through one of this many next payments
+_CLOSE = 0.5  # a hop is followed if chance would give fewer than this many as close
 _STEPS_A_START = 200
 
 
@@ -128,11 +129,11 @@ def _cycles(start: int, stop: int, sent: Ledger) -> list[tuple[np.ndarray, float
                 chance = (indptr[here + 1] - indptr[here]) * area * (1 - np.log(area))
                 for earlier in path[:depth]:
                     chance += other[earlier] == other[hop]
-                if chance >= 1:
+                if chance >= _CLOSE:
                     continue
                 path[depth + 1], surprise[depth + 1] = (
                     hop,
-                    surprise[depth] - np.log(chance) + sent.rarity[hop],
+                    surprise[depth] - np.log(chance / _CLOSE) + sent.rarity[hop],
                 )
                 if other[hop] == origin:
                     if depth + 2 >= SHORTEST_CYCLE:

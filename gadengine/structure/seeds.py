@@ -6,7 +6,7 @@ import numpy as np
 
 from gadengine.structure.kernel import in_parallel, kernel
 
-_WEDGES = 300_000_000  # two-step paths to spend, past which none is walked through a hub
+_WEDGES, _WEDGES_A_LINK = 300_000_000, 30
 
 
 class Links(NamedTuple):
@@ -16,18 +16,31 @@ class Links(NamedTuple):
     indices: np.ndarray
     surprise: np.ndarray
 
+    def only(self, kept: np.ndarray) -> "Links":
+        before = np.r_[0, np.cumsum(kept, dtype=self.indptr.dtype)].astype(self.indptr.dtype)
+        return Links(before[self.indptr], self.indices[kept], self.surprise[kept])
 
-def best_partners(links: Links, anchors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each anchor's best linked partner (column 0) and unlinked partner (column 1), and how
-    improbable the neighbours that they share are, in nats."""
+
+def find_seeds(links: Links, anchors: np.ndarray, thorough: bool) -> list[np.ndarray]:
+    """Pairs to grow rings from (linked) and blocks from (unlinked), most promise for the work first.
+
+    Two-step paths through hubs are skipped once they would pass a budget; if ``thorough``, those
+    through nodes of ordinary degree never are.
+    """
     degree = np.diff(links.indptr)
-    ascending = np.sort(degree).astype(np.int64)
-    affordable = min(np.searchsorted(np.cumsum(ascending**2), _WEDGES), len(degree) - 1)
-    hub = int(max(ascending[affordable], 4 * degree.mean()))
+    ascending = np.r_[0, np.sort(degree)].astype(np.int64)
+    budget = max(_WEDGES, _WEDGES_A_LINK * len(links.indices))
+    affordable = ascending[np.searchsorted(np.cumsum(ascending**2), budget) - 1]
+    hub = int(max(affordable, 4 * degree.mean() * thorough))
     partners = np.zeros((len(anchors), 2), np.int32)
     promise = np.zeros((len(anchors), 2), np.float32)
     in_parallel(_best_partners, len(anchors), links, anchors, hub, partners, promise, grain=512)
-    return partners, promise
+    seeds = []
+    for partner, nats in zip(partners.T, promise.T, strict=True):
+        worth = nats / (degree[anchors] + degree[partner] + 1)
+        order = np.argsort(-worth, kind="stable")[: np.count_nonzero(nats)]
+        seeds.append(np.column_stack([anchors[order], partner[order]]))
+    return seeds
 
 
 @kernel
@@ -40,9 +53,11 @@ def _best_partners(
     partners: np.ndarray,
     promise: np.ndarray,
 ) -> None:
+    """Each anchor's best linked partner (column 0) and unlinked partner (column 1), and how
+    improbable the neighbours that they share are, in nats."""
     indptr, indices = links.indptr, links.indices
     size = len(indptr) - 1
-    shared = np.zeros(size, np.uint16)
+    shared = np.zeros(size, np.int32)
     reached = np.empty(size + 1, np.int32)
     for row in range(start, stop):
         u = anchors[row]
@@ -53,7 +68,7 @@ def _best_partners(
                 for v in indices[indptr[w] : indptr[w + 1]]:
                     reached[count] = v
                     count += shared[v] == 0
-                    shared[v] = min(shared[v] + 1, 65_535)
+                    shared[v] += 1
         shared[u] = 0
         chance = paths / len(indices)
         for slot in range(indptr[u], indptr[u + 1]):

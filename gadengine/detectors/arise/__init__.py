@@ -65,6 +65,8 @@ class Arise(Detector):
                 model, projected, adjacency, rounds, rng, lambda done: task.report(0.6 + 0.4 * done)
             )
             vectors = projected[:-1].relu_().cpu().numpy()
+        alone = task.graph.degree == 0  # with no subgraph to differ from
+        attribute[alone] = np.median(attribute[~alone])
         topology, tables = topology_scores(
             propose_regions(task, self.regions),
             vectors if self.similarity == "embeddings" else inputs.raw(),

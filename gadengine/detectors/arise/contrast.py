@@ -89,13 +89,17 @@ def _bag_product(rows: sp.csr_array | sp.csc_array, matrix: Tensor) -> Tensor:
 
 
 def _propagation_table() -> Tensor:
-    """D^-1/2 (A + I) D^-1/2 for every pattern of links, less the masked target's column."""
+    """D^-1/2 (A + I) D^-1/2 for every pattern of links, less the masked target's column.
+
+    Each is divided by the nodes that the walk reached, which makes the readout's sum a mean.
+    """
     later, earlier = torch.tril_indices(SUBGRAPH_SIZE, SUBGRAPH_SIZE, -1)
     bits = torch.arange(1 << len(later))[:, None] >> torch.arange(len(later)) & 1
     links = torch.eye(SUBGRAPH_SIZE).repeat(len(bits), 1, 1)
     links[:, later, earlier] = links[:, earlier, later] = bits.float()
     scale = links.sum(-1, keepdim=True).rsqrt()
-    return (scale * links * scale.mT)[:, :, 1:].contiguous()
+    reached = (links.sum(-1) > 1).sum(-1).clamp(min=1)[:, None, None]
+    return (scale * links * scale.mT / reached)[:, :, 1:].contiguous()
 
 
 class Contrast(nn.Module):
@@ -116,7 +120,7 @@ class Contrast(nn.Module):
 
     def forward(self, query: Tensor, context: Tensor, links: Tensor) -> tuple[Tensor, Tensor]:
         """Logits against each target's own subgraph, and against the one before it in the batch."""
-        readout = torch.bmm(self.propagation[links], context).relu_().sum(1) / SUBGRAPH_SIZE
+        readout = torch.bmm(self.propagation[links], context).relu_().sum(1)
         own, other = (
             torch.linalg.vecdot(query, readout),
             torch.linalg.vecdot(query, readout.roll(1, 0)),

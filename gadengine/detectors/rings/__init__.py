@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from gadengine.detectors.contract import DEFAULT_ALPHA, Detection, Detector, Task, member_table
 from gadengine.detectors.rings.flows import flow_proposals
@@ -54,8 +55,8 @@ class Rings(Detector):
             task.report(done)
             for proposal in found:
                 task.report(done)
-                if distrust is not None:  # a group that the others trust is no ring
-                    proposal["confidence"] *= np.clip(distrust[proposal["nodes"]].mean(), 0, 1) ** 2
+                if distrust is not None:
+                    proposal["confidence"] *= _unvouched(proposal["nodes"], ties, distrust)
                 proposals.append(proposal)
         kept = _distinct(proposals, self.most_groups)
 
@@ -91,3 +92,11 @@ def _distinct(proposals: list[Proposal], most: int) -> list[Proposal]:
             if len(kept) == most:
                 break
     return kept
+
+
+def _unvouched(nodes: np.ndarray, ties: sp.csr_array, distrust: np.ndarray) -> float:
+    """Near 0 for members that many outsiders know and trust. Their own ratings vouch for nothing."""
+    rows = ties[nodes]
+    outside = np.diff(rows.indptr) - np.diff(rows[:, nodes].indptr)
+    renown = outside.mean() / (2 * ties.nnz / ties.shape[0])
+    return max(min(distrust[nodes].mean(), 1), 1 / (1 + renown**2))

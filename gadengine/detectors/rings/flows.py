@@ -20,6 +20,7 @@ from gadengine.structure.flows import (
 
 HALF_SURE = 5.0  # nats beyond the ordinary that give a flow a confidence of one half
 MOST_FLOWS = 2_000
+_BUSY = 32  # dealings; hubs with fewer are all peers of each other
 _PERIODS, _HABIT = 12, 3  # a pair that deals in this many of the periods has a standing relation
 
 
@@ -51,7 +52,8 @@ def flow_proposals(graph: Graph, usable: np.ndarray) -> Iterator[Proposal]:
 
     for axis in (axis for axis, values in enumerate((time, amount)) if values is not None):
         columns = low[:, [axis, 1 - axis]], high[:, [axis, 1 - axis]], rarity
-        yield from _fans("fan-in", ledger(deals.target, deals.source, *columns, len(graph)), deals)
+        received = ledger(deals.target, deals.source, *columns, len(graph))
+        yield from _fans("fan-in", received, deals)
         sent = ledger(deals.source, deals.target, *columns, len(graph))
         yield from _fans("fan-out", sent, deals)
         if axis == 1:
@@ -80,7 +82,9 @@ def _one_off_dealings(
 
 def _fans(kind: str, book: Ledger, deals: Dealings) -> Iterator[Proposal]:
     evidence, bounds = best_fans(book)
-    evidence = _beyond_peers(evidence, np.diff(book.indptr))
+    activity = np.diff(book.indptr)
+    evidence /= 1 + activity / _BUSY  # a busy hub has seasons and prices of its own
+    evidence = _beyond_peers(evidence, activity)
     for hub in _strongest(evidence):
         run = slice(*bounds[hub])
         nodes = np.r_[hub, np.unique(book.other[run])]
@@ -92,7 +96,7 @@ def _beyond_peers(evidence: np.ndarray, activity: np.ndarray) -> np.ndarray:
 
     A shape that one peer in a hundred shows is thereby ordinary, however improbable in theory.
     """
-    band = np.log2(np.maximum(activity, 1)).astype(int)
+    band = np.log2(np.maximum(2 * activity // _BUSY, 1)).astype(int) + (activity >= SMALLEST_FAN)
     hubs = max(np.count_nonzero(activity >= SMALLEST_FAN), 1)
     beyond = np.zeros(len(evidence))
     for level in np.unique(band):

@@ -10,7 +10,7 @@ from scipy.special import expit
 from gadengine.detectors.rings.likeness import Likeness
 from gadengine.structure.dense_groups import Found, find_groups
 from gadengine.structure.kernel import kernel
-from gadengine.structure.seeds import Links
+from gadengine.structure.seeds import Links, find_seeds
 
 Proposal = dict[str, Any]
 """A row of the groups table, with its ``nodes``."""
@@ -28,7 +28,11 @@ def dense_proposals(ties: sp.csr_array, core: np.ndarray, likeness: Likeness) ->
     links = Links(ties.indptr, ties.indices, np.maximum(surprise, 0, out=surprise))
     marks = np.zeros(len(degree), np.int32)
     known = set()
-    for found in find_groups(links, np.flatnonzero(core >= 2)):
+    anchors = np.flatnonzero(core >= 2)
+    # Among the links of unlike nodes a ring stands out, however dense the communities around it.
+    views = [links.only(likeness.lift < 0), links] if likeness.strength else [links]
+    seeds = [find_seeds(view, anchors, thorough=view is views[0]) for view in views]
+    for found in find_groups(links, seeds):
         if (key := np.sort(found.nodes * 2 + found.sides).tobytes()) not in known:
             known.add(key)
             cosine, strangeness = _examine(

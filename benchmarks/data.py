@@ -1,0 +1,33 @@
+"""The public graphs of the benchmarks, from a folder that holds graphs/ and files/."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+import gadengine
+from gadengine.evaluation.payments import FILE_NAMES
+from gadengine.graph import Graph
+
+CITATION_GRAPHS = ("cora", "citeseer", "dblp", "citation", "acm")
+SPLITS = {
+    "reddit": (0.4, 0.2, 0.4),
+    "tolokers": (0.5, 0.25, 0.25),
+    "amlsim": (0.35, 0.15, 0.5),
+    "bitcoin_otc": (0.35, 0.15, 0.5),
+}
+SEEDS = range(3)
+
+
+def load(folder: Path, name: str) -> Graph:
+    files = folder / "files"
+    if name == "bitcoin_otc":
+        options = gadengine.ReadOptions(anomalous="-1")
+        return gadengine.read_graph(files / "soc-sign-bitcoinotc.csv", None, files / "otc_gt.csv", options)
+    if name == "amlsim":
+        return gadengine.read_graph(files / "amlsim20k_transactions.csv", files / "amlsim20k_nodes.csv")
+    if name == "amlsim_transactions":
+        return replace(load(folder, "amlsim"), attributes=pd.DataFrame())
+    if name == "sample":
+        return gadengine.read_graph(*(Path(__file__).parents[1] / "assets" / file for file in FILE_NAMES))
+    return gadengine.read_graph(folder / "graphs" / f"{name}.mat")

@@ -1,0 +1,50 @@
+"""Timing, peak memory and Markdown tables."""
+
+import os
+import platform
+import resource
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from typing import Any, TypeVar
+
+import pandas as pd
+
+T = TypeVar("T")
+
+
+def timed(work: Callable[..., T], *args: Any, **options: Any) -> tuple[T, float]:
+    start = time.perf_counter()
+    result = work(*args, **options)
+    return result, time.perf_counter() - start
+
+
+def peak_gigabytes() -> float:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+
+
+def in_fresh_process(work: Callable[..., T], *args: Any) -> T:
+    """So that the peak memory is this work's own."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(work, *args).result()
+
+
+def hardware(device: str = "cpu") -> str:
+    import torch
+
+    card = f", {torch.cuda.get_device_name()}" if device == "cuda" else ""
+    return f"{os.cpu_count()} {platform.machine()} cores{card}, torch {torch.__version__}"
+
+
+def pair(auc: float, average_precision: float) -> str:
+    return f"{auc:.3f} / {average_precision:.3f}".replace("0.", ".")
+
+
+def show(heading: str, rows: list[dict[str, Any]]) -> None:
+    table = pd.DataFrame(rows, dtype=object).fillna("")
+    lines = [list(table.columns), ["---"] * len(table.columns), *table.to_numpy().tolist()]
+    print(f"\n### {heading}\n")
+    print("\n".join(f"| {' | '.join(map(str, line))} |" for line in lines), flush=True)
