@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -76,12 +77,27 @@ def node_point(page: Page, place: int) -> tuple[float, float]:
     )
 
 
-def upload(page: Page, *files: Path) -> None:
+def click_row(page: Page, row: int) -> None:
+    """Click in the page's first table, which is drawn on a canvas."""
+    table = page.get_by_test_id("stDataFrame").first
+    table.click(position={"x": 150, "y": 50 + 32 * row}, delay=30)
+
+
+def upload(page: Page, *files: Path | None) -> None:
     """Give the edge list, then any node table and labels."""
     page.get_by_role("link", name="Upload a graph").click()
     page.get_by_text("An edge list is enough").wait_for()
     for place, file in enumerate(files):
         settle(page)
-        page.locator("input[type=file]").nth(place).set_input_files(file)
-        page.wait_for_timeout(300)
+        if file is not None:
+            page.locator("input[type=file]").nth(place).set_input_files(file)
+            page.wait_for_timeout(300)
+    settle(page)
+
+
+def start(page: Page, button: str) -> None:
+    """Press a button that starts a run, and wait until that run is saved and open."""
+    before = parse_qs(urlsplit(page.url).query)["run"][0]
+    page.get_by_role("button", name=button).last.click()
+    page.wait_for_url(lambda url: "run=" in url and "job=" not in url and before not in url)
     settle(page)

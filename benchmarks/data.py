@@ -23,11 +23,17 @@ def load(folder: Path, name: str) -> Graph:
     files = folder / "files"
     if name == "bitcoin_otc":
         options = gadengine.ReadOptions(anomalous="-1")
-        return gadengine.read_graph(files / "soc-sign-bitcoinotc.csv", None, files / "otc_gt.csv", options)
+        return gadengine.read_graph(
+            files / "soc-sign-bitcoinotc.csv", None, files / "otc_gt.csv", options
+        )
     if name == "amlsim":
-        return gadengine.read_graph(files / "amlsim20k_transactions.csv", files / "amlsim20k_nodes.csv")
+        return gadengine.read_graph(
+            files / "amlsim20k_transactions.csv", files / "amlsim20k_nodes.csv"
+        )
     if name == "amlsim_transactions":
         return replace(load(folder, "amlsim"), attributes=pd.DataFrame())
     if name == "sample":
-        return gadengine.read_graph(*(Path(__file__).parents[1] / "assets" / file for file in FILE_NAMES))
+        return gadengine.read_graph(
+            *(Path(__file__).parents[1] / "assets" / file for file in FILE_NAMES)
+        )
     return gadengine.read_graph(folder / "graphs" / f"{name}.mat")

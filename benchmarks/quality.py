@@ -50,7 +50,11 @@ _LOOSE = Injection(10, 8, 30, 0.5, 0.9, attribute_anomalies=0)
 _BLOCKS = Injection(0, blocks=6, block_size=12, density=0.55, densest=0.8, attribute_anomalies=0)
 FRESH = [
     ("dblp_clean", "the paper's recipe", Injection(10, attribute_anomalies=150)),
-    ("dblp_clean", "loose rings, even swaps", replace(_LOOSE, attribute_anomalies=190, swap="even")),
+    (
+        "dblp_clean",
+        "loose rings, even swaps",
+        replace(_LOOSE, attribute_anomalies=190, swap="even"),
+    ),
     ("dblp_clean", "camouflaged blocks", _BLOCKS),
     ("reddit", "camouflaged blocks", _BLOCKS),
     ("tolokers", "loose rings", _LOOSE),
@@ -67,7 +71,9 @@ def mean_metrics(runs: list[Run]) -> pd.DataFrame:
 def against(found: pd.Series, target: Target) -> tuple[str, str]:
     if target is None:
         return pair(*found), ""
-    return pair(*found), f"{target[0]:g} / {target[1]:g}".replace("0.", ".") + " **missed**" * bool((found.to_numpy() < target).any())
+    return pair(*found), f"{target[0]:g} / {target[1]:g}".replace("0.", ".") + " **missed**" * bool(
+        (found.to_numpy() < target).any()
+    )
 
 
 def recovery(run: Run) -> float:
@@ -77,7 +83,7 @@ def recovery(run: Run) -> float:
 
 
 def confident(graph: Graph) -> int:
-    return int(gadengine.detect(graph, ["rings"]).groups.get("confident", np.empty(0)).sum())
+    return int(gadengine.detect(graph, ["rings"]).groups["confident"].sum())
 
 
 def label_free(folder: Path) -> None:
@@ -88,7 +94,10 @@ def label_free(folder: Path) -> None:
         metrics = mean_metrics(runs)
         cells = (
             name,
-            *(pair(*metrics.loc[baseline]) if baseline in metrics.index else "" for baseline in ("degree", "degree and norm")),
+            *(
+                pair(*metrics.loc[baseline]) if baseline in metrics.index else ""
+                for baseline in ("degree", "degree and norm")
+            ),
             *against(metrics.loc["arise"], for_arise),
             *against(metrics.loc["rings"], for_default),
         )
@@ -102,16 +111,30 @@ def label_free(folder: Path) -> None:
                     "Graph": name,
                     "Planted": graph.planted_rings.max(),
                     "Recovered": f"{found:.3f}",
-                    "Target": f"{for_recovery:.2f}" + " **missed**" * bool(found < for_recovery) if for_recovery else "",
-                    "Confident groups": int(groups["confident"].eq(True).sum()),
-                    "After shuffling the edges": sum(confident(shuffle_edges(graph, seed)) for seed in SEEDS),
+                    "Target": f"{for_recovery:.2f}" + " **missed**" * bool(found < for_recovery)
+                    if for_recovery
+                    else "",
+                    "Confident groups": int(groups["confident"].sum()),
+                    "After shuffling the edges": sum(
+                        confident(shuffle_edges(graph, seed)) for seed in SEEDS
+                    ),
                 }
             )
         if "payments" in groups and name != "bitcoin_otc":
-            table = groups.assign(bad=runs[0].membership @ (graph.labels == ANOMALOUS)).dropna(subset="payments")
+            table = groups.assign(bad=runs[0].membership @ (graph.labels == ANOMALOUS)).dropna(
+                subset="payments"
+            )
             for (kind, sure), part in table.groupby(["kind", "confident"]):
                 share = part["bad"].sum() / part["size"].sum()
-                flows.append({"Graph": name, "Kind": kind, "Confident": "yes" if sure else "no", "Groups": len(part), "Members that are fraud": f"{share:.0%}"})
+                flows.append(
+                    {
+                        "Graph": name,
+                        "Kind": kind,
+                        "Confident": "yes" if sure else "no",
+                        "Groups": len(part),
+                        "Members that are fraud": f"{share:.0%}",
+                    }
+                )
     show("Without labels", rows)
     show("Rings recovered", rings)
     show("Flows", flows)
@@ -141,7 +164,12 @@ def labelled(folder: Path) -> None:
         graph = load(folder, name)
         assert graph.labels is not None
         splits = (stratified_split(graph.labels, seed, SPLITS[name]) for seed in SEEDS)
-        metrics = mean_metrics([gadengine.detect(replace(graph, split=split), seed=seed) for seed, split in enumerate(splits)])
+        metrics = mean_metrics(
+            [
+                gadengine.detect(replace(graph, split=split), seed=seed)
+                for seed, split in enumerate(splits)
+            ]
+        )
         cells = (
             f"{name} ({'/'.join(f'{100 * share:g}' for share in SPLITS[name])})",
             pair(*metrics.filter(like="degree", axis=0).max()),
@@ -149,7 +177,15 @@ def labelled(folder: Path) -> None:
             pair(*metrics.loc["trees"]),
             *against(metrics.loc["score"], for_default),
         )
-        heads = "Graph (split)", "Best baseline", "`amnet`", "Its target", "`trees`", "Default", "Target"
+        heads = (
+            "Graph (split)",
+            "Best baseline",
+            "`amnet`",
+            "Its target",
+            "`trees`",
+            "Default",
+            "Target",
+        )
         rows.append(dict(zip(heads, cells, strict=True)))
     show("With labels", rows)
 

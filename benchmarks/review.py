@@ -25,7 +25,9 @@ def found_by_learning(first: Run, truth: np.ndarray, seed: int) -> int:
     for reviewed in range(0, REVIEWS, BATCH):
         if reviewed and np.any(verdicts == ANOMALOUS):
             run = gadengine.learn(first, verdicts, seed=seed)
-        batch = np.argsort(np.where(verdicts == UNKNOWN, -run.score(), np.inf), kind="stable")[:BATCH]
+        batch = np.argsort(np.where(verdicts == UNKNOWN, -run.score(), np.inf), kind="stable")[
+            :BATCH
+        ]
         verdicts[batch] = truth[batch]
     return int(np.count_nonzero(verdicts == ANOMALOUS))
 

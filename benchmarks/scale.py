@@ -109,18 +109,35 @@ def floors(folder: Path) -> list[dict[str, str]]:
     stream = table.nbytes / min(timed(np.copyto, table[::-1], table.copy())[1] for _ in range(3))
     order = torch.randperm(len(table))
     rows = torch.from_numpy(table)
-    gather = table.nbytes / min(timed(torch.nn.functional.embedding_bag, order, rows, torch.arange(0, len(table), 10))[1] for _ in range(3))
+    gather = table.nbytes / min(
+        timed(torch.nn.functional.embedding_bag, order, rows, torch.arange(0, len(table), 10))[1]
+        for _ in range(3)
+    )
     text = sum((folder / name).stat().st_size for name in ("edges.csv", "nodes.csv"))
     saved = sum(path.stat().st_size for path in (folder / "run").rglob("*.*"))
     work = {
         "Read": ("the text, once", text, stream),
-        "`rings`": ("4 passes over the edges, a row of attributes each", 4 * slots * width * 4, gather),
+        "`rings`": (
+            "4 passes over the edges, a row of attributes each",
+            4 * slots * width * 4,
+            gather,
+        ),
         "Save": ("the files, once", saved, stream),
-        "`arise`": ("32M subgraphs of 4 rows of 64", min(256 * nodes, 32_000_000) * 4 * 256, gather),
+        "`arise`": (
+            "32M subgraphs of 4 rows of 64",
+            min(256 * nodes, 32_000_000) * 4 * 256,
+            gather,
+        ),
         "`amnet`": ("10 sparse products", 10 * slots * (width + 8) * 4, gather),
     }
     return [
-        {"Stage": stage, "Must move": what, "GB": f"{size / 1e9:.1f}", "GB/s": f"{rate / 1e9:.0f}", "Floor": f"{size / rate:.2f} s"}
+        {
+            "Stage": stage,
+            "Must move": what,
+            "GB": f"{size / 1e9:.1f}",
+            "GB/s": f"{rate / 1e9:.0f}",
+            "Floor": f"{size / rate:.2f} s",
+        }
         for stage, (what, size, rate) in work.items()
     ]
 

@@ -15,13 +15,14 @@ _CPU_CHUNK_BYTES = 8 << 20  # stays in the cache
 _global_seed = threading.Lock()
 
 
+def require_card() -> None:
+    if not torch.cuda.is_available():
+        raise InputError("No CUDA card was found. Use --device cpu, or install torch for CUDA.")
+
+
 @contextmanager
 def on_device(name: str) -> Iterator[torch.device]:
     """The chosen device, with a full card reported in plain words."""
-    if name == "cuda" and not torch.cuda.is_available():
-        raise InputError(
-            "No CUDA card was found. Use --device cpu, or install a CUDA build of torch."
-        )
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     try:
@@ -50,6 +51,8 @@ def upload(values: np.ndarray, device: torch.device) -> torch.Tensor:
 
 
 def upload_sparse(matrix: sp.csr_array, device: torch.device) -> torch.Tensor:
-    parts = (upload(part, device) for part in (matrix.indptr, matrix.indices, matrix.data))
+    rows, columns, values = (
+        upload(part, device) for part in (matrix.indptr, matrix.indices, matrix.data)
+    )
     with warnings.catch_warnings(action="ignore"):  # torch calls CSR tensors a beta
-        return torch.sparse_csr_tensor(*parts, size=matrix.shape, check_invariants=False)
+        return torch.sparse_csr_tensor(rows, columns, values, matrix.shape, check_invariants=False)

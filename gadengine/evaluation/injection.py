@@ -166,8 +166,9 @@ def thin_rings(graph: Graph, share: float, seed: int = 0) -> Graph:
 def shuffle_edges(graph: Graph, seed: int = 0) -> Graph:
     """A copy with every node's degree and no other structure, by rounds of double edge swaps.
 
-    The rows of one pair move together and keep their amount, rating and time. Sources stay apart
-    from targets where they were so. Ground truth and row details no longer hold, and are dropped.
+    The rows of one pair move together and keep their amount and rating; times are dealt out anew,
+    or a sender's burst would survive. Sources stay apart from targets where they were so. Ground
+    truth and row details no longer hold, and are dropped.
     """
     rng = np.random.default_rng(seed)
     source, target = graph.endpoints
@@ -186,6 +187,8 @@ def shuffle_edges(graph: Graph, seed: int = 0) -> Graph:
     edges = graph.edges.drop(columns="row", errors="ignore").assign(
         source=np.where(forward, tail, head), target=np.where(forward, head, tail)
     )
+    if "time" in edges:
+        edges["time"] = edges["time"].array[rng.permutation(len(edges))]
     note = f"The edges are shuffled in this copy (seed {seed}); every node keeps its degree."
     return replace(
         graph,

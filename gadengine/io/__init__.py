@@ -18,6 +18,6 @@ __all__ = [
     "preview",
     "read_graph",
     "summary",
-    "to_pyg",
     "to_mat",
+    "to_pyg",
 ]

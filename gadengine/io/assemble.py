@@ -164,7 +164,9 @@ def _keyed(
     ledger.roles[option] = column
     check_ids(table, column)
     keys = as_text(table[column])
-    if not (ledger.partial or any(pc.any(pc.is_in(ids, part)).as_py() for part in (keys[:100], keys))):
+    if not (
+        ledger.partial or any(pc.any(pc.is_in(ids, part)).as_py() for part in (keys[:100], keys))
+    ):
         raise InputError(
             f"{table.name}: no id in column {column!r} is a node of the graph. It has "
             f"{listed(keys.drop_null()[:3].to_pylist()) or 'none'} where the graph has "

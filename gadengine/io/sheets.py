@@ -45,7 +45,9 @@ def read_workbook(file: File, role: str, options: ReadOptions) -> Table:
     with reading(file.name, "an Excel workbook"):
         _check_extent(file)
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
-        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        }
         sheets = {name: sheet for name, sheet in sheets.items() if sheet.height}
         name = _choose_sheet(file, list(sheets), role, options)
         rows = [[_spell(cell) for cell in row] for row in sheets[name].to_python()]

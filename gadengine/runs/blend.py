@@ -13,7 +13,7 @@ from gadengine.wording import count, listing, title
 
 _GRID = 4  # weights move in quarters
 _RESAMPLES = 20
-_PRIOR_ANOMALIES = 3  # equal weights count for as much as this many validation anomalies
+_PRIOR_ANOMALIES = 50  # the prior weights count for as much as this many validation anomalies
 _MOST_VALIDATION = 20_000
 
 
@@ -62,9 +62,12 @@ def _validated(scores: dict[str, np.ndarray], supervision: Supervision, seed: in
         merit = np.array([ranking.auc + ranking.average_precision for ranking in rankings])
         winners.append(grid[merit >= merit.max() - 1e-9].mean(axis=0))
     trust = len(classes[0]) / (len(classes[0]) + _PRIOR_ANOMALIES)
-    weights = trust * np.mean(winners, axis=0) + (1 - trust) / len(scores)
+    # AMNet stopped early on these very nodes, which flatters it; few labels favour the label-free.
+    label_free = 12 / supervision.count(ANOMALOUS)
+    prior = np.array([{"amnet": 0.2, "trees": 0.8}.get(name, label_free) for name in scores])
+    weights = trust * np.mean(winners, axis=0) + (1 - trust) * prior / prior.sum()
     parts = [f"{title(name)} {weight:.0%}" for name, weight in zip(scores, weights, strict=True)]
     return Blend(
         dict(zip(scores, (weights / spread).tolist(), strict=True)),
-        f"Ranked by {listing(parts)}: the weights that did best on {count(len(nodes), 'validation node')}.",
+        f"Ranked by {listing(parts)}: weights tuned on {count(len(nodes), 'validation node')}.",
     )

@@ -53,6 +53,10 @@ def detect(
     check_alpha(alpha)
     if device not in DEVICES:
         raise InputError(f"The device is one of {', '.join(DEVICES)}, not {device!r}.")
+    if device == "cuda":
+        from gadengine.detectors.device import require_card
+
+        require_card()
     if not 0 <= seed < 2**31:
         raise InputError(f"The seed must be a whole number from 0 to {2**31 - 1}, not {seed}.")
     labels, split = _labels_and_split(graph, verdicts, seed)

@@ -17,6 +17,7 @@ _FIRST = [
     "expected",
     "topology",
     "attribute",
+    "confident",
 ]
 
 
@@ -65,5 +66,5 @@ def group_table(graph: Graph, detections: dict[str, Detection]) -> pd.DataFrame:
     table = pd.DataFrame(rows)
     whole = dict.fromkeys(["substructure", "size", "links", "possible"], int)
     return table.reindex(columns=list(dict.fromkeys([*_FIRST, *table]))).astype(
-        whole | {"detector": str, "kind": str}
+        whole | {"detector": str, "kind": str, "confident": "boolean"}
     )

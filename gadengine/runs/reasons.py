@@ -52,7 +52,7 @@ def _density(group: pd.Series) -> Iterator[str]:
     if "unlikeness" in group:
         verdict = (
             "much like strangers"
-            if group["unlikeness"] > 0.65
+            if group["unlikeness"] > 0.62
             else "as alike as ordinary neighbours"
         )
         yield f"In their attributes they are {verdict}: {group['unlikeness']:.2f}, where linked pairs score 0 and random pairs 1."
@@ -93,7 +93,7 @@ def _flow(run: Run, group: pd.Series, nodes: np.ndarray) -> Iterator[str]:
 def node_reasons(run: Run, node: int) -> list[str]:
     sentences = []
     for group in groups_of(run, node).head(2).itertuples():
-        lead = "" if getattr(group, "confident", True) else ", a weak lead"
+        lead = "" if group.confident is not False else ", a weak lead"
         sentences.append(
             f"It belongs to group {group.substructure}, a {group.kind} of {group.size:,}{lead}."
         )

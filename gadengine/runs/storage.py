@@ -103,7 +103,10 @@ def _stage(run: Run, data: Path) -> None:
             if name in CSV_FILES:
                 write_csv(table, file)
             else:
-                table.to_parquet(file, index=False, use_dictionary=False, write_statistics=False)
+                categories = list(table.select_dtypes("category"))
+                table.to_parquet(
+                    file, index=False, use_dictionary=categories, write_statistics=False
+                )
 
     tables = _tables(run)
     files = {f"{name}.parquet": table for name, table in tables.items()}

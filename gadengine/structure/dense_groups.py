@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gadengine.structure.kernel import kernel
-from gadengine.structure.seeds import Links
+from gadengine.structure.seeds import Links, Seeds
 
 LOOSEST, TIGHTEST = 0.5, 0.9
 LARGEST_GROUP = 600
 SMALLEST_RING, SMALLEST_SIDE = 4, 3
 _OUTSIDE = -1
-_ACROSS = np.log(2)  # in a bipartite graph a link across is twice as likely as degrees predict
+_SEED_SIZE = 48  # shared neighbours to start from, the most surprising first
 _SEEDS_A_CALL = 2_000
 _WORK, _WORK_A_LINK = 50_000_000, 5  # candidates weighed
 _HUB = 2_000  # a node with more neighbours is no member, unless that is ordinary here
@@ -44,9 +44,11 @@ class _Search(NamedTuple):
     sizes: np.ndarray
     """Members on side 0, members on side 1, candidates, and work done."""
     eligible: np.ndarray
+    across: float
+    """What a link between the sides of a block loses of its surprise."""
 
 
-def find_groups(links: Links, seed_lists: list[list[np.ndarray]]) -> Iterator[Found]:
+def find_groups(links: Links, seed_lists: list[Seeds]) -> Iterator[Found]:
     """Grow rings, then blocks, from each list of seeds until it or its budget of work runs out."""
     size = len(links.indptr) - 1
     search = _Search(
@@ -57,6 +59,8 @@ def find_groups(links: Links, seed_lists: list[list[np.ndarray]]) -> Iterator[Fo
         np.empty(size, np.int32),
         np.zeros(4, np.int64),
         np.diff(links.indptr) <= max(_HUB, 4 * len(links.indices) / size),
+        # In a bipartite graph a link across is twice as likely as the degrees predict.
+        float(np.log(2 - seed_lists[-1].closure)),
     )
     for two_sided in (0, 1):
         grouped = np.zeros(size, np.bool_)
@@ -85,10 +89,10 @@ def _grow_all(
             continue
         _move(links, search, anchor, 0, 1)
         _move(links, search, partner, 0, 1)
-        for node in search.candidates[: search.sizes[2]]:
-            shared = search.ties[0, node] == 2 and search.side[node] == _OUTSIDE
-            if shared and search.sizes[two_sided] < LARGEST_GROUP // 2:
-                _move(links, search, node, two_sided, 1)
+        reached = search.candidates[: search.sizes[2]]
+        shared = reached[search.ties[0][reached] == 2]
+        for node in shared[np.argsort(-search.surprise[0][shared])[:_SEED_SIZE]]:
+            _move(links, search, node, two_sided, 1)
         _climb(links, search, two_sided, LOOSEST)
         count, pairs, _ = _tally(search, two_sided)
         _climb(links, search, two_sided, min(max(count / max(pairs, 1), LOOSEST), TIGHTEST))
@@ -124,7 +128,7 @@ def _climb(links: Links, search: _Search, two_sided: int, density: float) -> Non
                 count, member = search.ties[facing, node], search.side[node] == side
                 if member or (count > 1 and search.side[node] == _OUTSIDE):
                     missing = sizes[facing] - count - (member and not two_sided)
-                    surprise = search.surprise[facing, node] - two_sided * _ACROSS * count
+                    surprise = search.surprise[facing, node] - two_sided * search.across * count
                     gain = surprise + count * present + missing * absent - price
                     if member and gain < worst_gain:
                         worst_gain, worst = gain, node
@@ -171,7 +175,7 @@ def _tally(search: _Search, two_sided: int) -> tuple[int, int, float]:
             count += search.ties[two_sided, node]
             surprise += search.surprise[two_sided, node]
     if two_sided:
-        return count, search.sizes[0] * search.sizes[1], surprise - _ACROSS * count
+        return count, search.sizes[0] * search.sizes[1], surprise - search.across * count
     return count // 2, search.sizes[0] * (search.sizes[0] - 1) // 2, surprise / 2
 
 

@@ -21,7 +21,14 @@ class Links(NamedTuple):
         return Links(before[self.indptr], self.indices[kept], self.surprise[kept])
 
 
-def find_seeds(links: Links, anchors: np.ndarray, thorough: bool) -> list[np.ndarray]:
+class Seeds(NamedTuple):
+    rings: np.ndarray
+    blocks: np.ndarray
+    closure: float
+    """Triangles seen against those that the degrees predict, up to 1; 0 in a bipartite graph."""
+
+
+def find_seeds(links: Links, anchors: np.ndarray, thorough: bool) -> Seeds:
     """Pairs to grow rings from (linked) and blocks from (unlinked), most promise for the work first.
 
     Two-step paths through hubs are skipped once they would pass a budget; if ``thorough``, those
@@ -30,17 +37,18 @@ def find_seeds(links: Links, anchors: np.ndarray, thorough: bool) -> list[np.nda
     degree = np.diff(links.indptr)
     ascending = np.r_[0, np.sort(degree)].astype(np.int64)
     budget = max(_WEDGES, _WEDGES_A_LINK * len(links.indices))
-    affordable = ascending[np.searchsorted(np.cumsum(ascending**2), budget) - 1]
+    affordable = ascending[int(np.searchsorted(np.cumsum(ascending**2), budget)) - 1]
     hub = int(max(affordable, 4 * degree.mean() * thorough))
     partners = np.zeros((len(anchors), 2), np.int32)
     promise = np.zeros((len(anchors), 2), np.float32)
-    in_parallel(_best_partners, len(anchors), links, anchors, hub, partners, promise, grain=512)
+    arguments = links, anchors, hub, partners, promise
+    seen, expected = np.sum(in_parallel(_best_partners, len(anchors), *arguments, grain=512), 0)
     seeds = []
     for partner, nats in zip(partners.T, promise.T, strict=True):
         worth = nats / (degree[anchors] + degree[partner] + 1)
         order = np.argsort(-worth, kind="stable")[: np.count_nonzero(nats)]
         seeds.append(np.column_stack([anchors[order], partner[order]]))
-    return seeds
+    return Seeds(seeds[0], seeds[1], min(seen / max(expected, 1), 1))
 
 
 @kernel
@@ -52,13 +60,15 @@ def _best_partners(
     hub: int,
     partners: np.ndarray,
     promise: np.ndarray,
-) -> None:
+) -> tuple[float, float]:
     """Each anchor's best linked partner (column 0) and unlinked partner (column 1), and how
-    improbable the neighbours that they share are, in nats."""
+    improbable the neighbours that they share are, in nats. Returns the closed paths seen, and
+    those expected."""
     indptr, indices = links.indptr, links.indices
     size = len(indptr) - 1
     shared = np.zeros(size, np.int32)
     reached = np.empty(size + 1, np.int32)
+    seen = expected = 0.0
     for row in range(start, stop):
         u = anchors[row]
         count, paths = 0, 0
@@ -73,6 +83,7 @@ def _best_partners(
         chance = paths / len(indices)
         for slot in range(indptr[u], indptr[u + 1]):
             v = indices[slot]
+            seen, expected = seen + shared[v], expected + chance * (indptr[v + 1] - indptr[v] - 1)
             if shared[v]:
                 excess = _excess(shared[v], chance * (indptr[v + 1] - indptr[v]))
                 if excess + links.surprise[slot] - np.log(size) > promise[row, 0]:
@@ -85,6 +96,7 @@ def _best_partners(
                 if excess > promise[row, 1]:
                     partners[row, 1], promise[row, 1] = v, excess
             shared[v] = 0
+    return seen, expected
 
 
 @kernel

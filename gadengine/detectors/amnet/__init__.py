@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from gadengine.detectors.amnet.filters import chebyshev_terms, normalised_adjacency, responses
 from gadengine.detectors.amnet.model import Network
@@ -88,11 +88,14 @@ class AMNet(Detector):
 
         edges = upload(np.array(task.graph.adjacency.nonzero(), np.int64), inputs.device)
         with seeded(task.seed):
-            model = getattr(models, BASELINES[self.network])(inputs.shape[1], self.hidden, 2, 1)
-        model.to(inputs.device)
-        history = fit(
-            model, lambda rows: (model(inputs, edges)[labelled[rows], 0], None), 1, self, task
-        )
+            layers = getattr(models, BASELINES[self.network])(inputs.shape[1], self.hidden, 2)
+            model = nn.ModuleList([layers, classifier := nn.Linear(self.hidden, 1)]).to(
+                inputs.device
+            )
+
+        def logits() -> Tensor:
+            return classifier(layers(inputs, edges).relu())[:, 0]
+
+        history = fit(model, lambda rows: (logits()[labelled[rows]], None), 1, self, task)
         with torch.no_grad():
-            score = model(inputs, edges)[:, 0].cpu().numpy()
-        return Detection(pd.DataFrame({"score": score}), {"history": history})
+            return Detection(pd.DataFrame({"score": logits().cpu().numpy()}), {"history": history})

@@ -21,7 +21,7 @@ class Arise(Detector):
     hidden: int = 64
     epochs: int = 100
     batch_size: int = 300
-    learning_rate: float = 0.003
+    learning_rate: float = 0.0015
     rounds: int = 256
     most_steps: int = 4_000
     """Training ends here on a graph too large for all its epochs."""

@@ -17,7 +17,7 @@ from gadengine.graph import symmetric_adjacency
 from gadengine.structure.cores import core_numbers
 
 CONFIDENT = 0.5
-_COLUMNS = ["kind", "confidence", "evidence"]
+_COLUMNS = ["kind", "confidence", "evidence", "topology"]
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Rings(Detector):
     def detect(self, task: Task) -> Detection:
         graph, features = task.graph, task.features
         rating = graph.edge_values("rating")
-        if rating is not None and (rating < 0).any():
+        if rating is not None and (rating < 0).any() and (rating >= 0).any():
             friendly = ~(rating < 0)
             ties = symmetric_adjacency(*(ends[friendly] for ends in graph.endpoints), len(graph))
             core, distrust = core_numbers(ties), distrust_scores(graph, rating, ties)
@@ -61,10 +61,14 @@ class Rings(Detector):
         kept = _distinct(proposals, self.most_groups)
 
         # At the default alpha, a certain ring weighs as much as the oddest node of the graph.
+        # Weak leads fade faster, as most of them are innocent.
         scale = DEFAULT_ALPHA / (1 - DEFAULT_ALPHA)
         topology = np.zeros(len(graph))
         for group in reversed(kept):
-            topology[group["nodes"]] = scale * group["confidence"]
+            group["topology"] = (
+                scale * group["confidence"] * min(group["confidence"] / CONFIDENT, 1)
+            )
+            topology[group["nodes"]] = group["topology"]
         nodes = nodes.assign(
             topology=topology, attribute=nodes.max(axis=1).astype(float) / np.log(2 * len(graph))
         )
@@ -72,9 +76,7 @@ class Rings(Detector):
         groups = pd.DataFrame(kept, columns=None if kept else _COLUMNS).astype(
             {"confidence": float}
         )
-        groups = groups.assign(
-            topology=scale * groups["confidence"], confident=groups["confidence"] >= CONFIDENT
-        )
+        groups["confident"] = groups["confidence"] >= CONFIDENT
         return Detection(nodes, {"groups": groups, "members": members})
 
 

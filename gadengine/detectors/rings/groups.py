@@ -15,6 +15,7 @@ from gadengine.structure.seeds import Links, find_seeds
 Proposal = dict[str, Any]
 """A row of the groups table, with its ``nodes``."""
 
+UNLIKE, STRANGE = 0.62, 0.82  # where suspicion is half
 HALF_SURE = 30.0  # nats of evidence that give a dense group a confidence of one half
 
 
@@ -66,8 +67,8 @@ def _judge(found: Found, likeness: Likeness, cosine: float, strangeness: float) 
     """Density alone convicts no one: friends are dense too, but alike and with friends in common."""
     gap = max(likeness.linked - likeness.unlinked, 1e-6)
     unlikeness = min(max((likeness.linked - cosine) / gap, 0), 1)
-    by_attributes = 1 - likeness.strength * expit((0.65 - unlikeness) / 0.08)
-    by_contacts = expit((strangeness - 0.82) / 0.05)
+    by_attributes = 1 - likeness.strength * expit((UNLIKE - unlikeness) / 0.08)
+    by_contacts = expit((strangeness - STRANGE) / 0.05)
     return {
         "unlikeness": unlikeness if likeness.strength else np.nan,
         "confidence": by_attributes * by_contacts * found.evidence / (found.evidence + HALF_SURE),

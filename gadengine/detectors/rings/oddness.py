@@ -8,8 +8,14 @@ from scipy.special import chdtrc, ndtri
 from gadengine.detectors.rings.likeness import Likeness
 from gadengine.evaluation.metrics import percentile
 from gadengine.features import Features
+from gadengine.features.encoding import tf_idf
 from gadengine.graph import Graph
-from gadengine.structure.neighbourhoods import neighbour_mean, two_hop_mean, unit_rows
+from gadengine.structure.neighbourhoods import (
+    neighbour_mean,
+    sparse_affinity,
+    two_hop_mean,
+    unit_rows,
+)
 
 _PRIOR_RATINGS = 2
 
@@ -32,13 +38,10 @@ def oddness(
         )
     if not evidence:
         evidence["by_structure"] = _extremeness(features.structure.values)
-    if (
-        len(features.profile.T) == 0
-        and list(features.graph.edges.columns.intersection(["amount", "time", "rating"])) == []
+    if "by_attributes" not in evidence and not {"amount", "rating", "time"} & set(
+        features.graph.edges
     ):
-        evidence = {
-            name: values / 2 for name, values in evidence.items()
-        }  # degrees alone say little
+        evidence = {name: nats / 2 for name, nats in evidence.items()}  # degrees alone say little
     if distrust is not None:
         standing = percentile(distrust)
         evidence = {name: values * standing / 2 for name, values in evidence.items()}
@@ -60,6 +63,9 @@ def _attribute_evidence(features: Features, ties: sp.csr_array, likeness: Likene
     context = two_hop_mean(ties, vectors, near)
     context += near / 2
     mismatch = -np.einsum("ij,ij->i", vectors, unit_rows(context))
+    if features.counts is not None:  # rare words in common, which the leading components lose
+        shared = np.sqrt(sparse_affinity(ties, tf_idf(features.counts)).clip(0))
+        mismatch -= likeness.strength / 2 * shared * mismatch.std() / (shared.std() or 1)
     alone = np.diff(ties.indptr) == 0
     mismatch[alone] = np.median(mismatch)
     mismatch_rank = percentile(mismatch)

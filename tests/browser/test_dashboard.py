@@ -1,0 +1,234 @@
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import networkx as nx
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import gadengine
+from benchmarks.browser import Server, click_row, node_point, settle, start, upload
+
+pytestmark = pytest.mark.browser
+expect.set_options(timeout=45_000)
+ASSETS = Path(__file__).parents[2] / "assets"
+PAYMENTS, ACCOUNTS, LABELS = (
+    ASSETS / f"synthetic_{part}.csv" for part in ("payments", "accounts", "labels")
+)
+
+
+def go(page, name):
+    page.get_by_role("link", name=name).click()
+    settle(page)
+    expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+    settle(page)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).first.click()
+    settle(page)
+
+
+def analyse(page, *files):
+    upload(page, *files)
+    start(page, "Run")
+
+
+def download(page, button):
+    with page.expect_download() as pending:
+        page.get_by_role("button", name=button, exact=True).click()
+    return pending.value.path()
+
+
+def drawing(page, expression):
+    return page.locator(".canvas[data-subject]").evaluate(f"({{ view }}) => {expression}")
+
+
+def test_the_sample_fills_every_panel_and_the_slider_refuses_it(server, visit):
+    page = visit(server.url)
+    expect(page.get_by_text("synthetic data")).to_be_visible()
+    expect(page.locator(".js-plotly-plot")).to_have_count(4)
+
+    def shown():
+        curves = page.locator(".js-plotly-plot .scatterlayer").evaluate_all(
+            "layers => layers.map(layer => layer.innerHTML)"
+        )
+        return [page.locator(".gad-metrics").inner_text(), *curves[:3]]
+
+    before = shown()
+    page.get_by_role("slider").press("Home")
+    expect(page.get_by_text("picked with the labels in view")).to_be_visible()
+    settle(page)
+    assert all(old != new for old, new in zip(before, shown(), strict=True))
+    choose(page, "Anomaly type", "cycle")
+    click_row(page, 1)
+    expect(page.get_by_text("Ranked 2 of those found by Rings")).to_be_visible()
+    assert "alpha=0.0" in page.url
+    go(page, "Inside AMNet")
+    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+
+
+def test_an_investigation_from_upload_to_export_across_a_restart(visit, tmp_path):
+    server = Server(tmp_path)
+    with server:
+        page = visit(server.url)
+        analyse(page, PAYMENTS, ACCOUNTS)
+        expect(page.get_by_text("Labels for some anomalous")).to_be_visible()
+        page.get_by_role("slider").press("ArrowLeft")
+        settle(page)
+        click_row(page, 0)
+        expect(
+            page.get_by_text(re.compile("where their degrees predict|no standing relation"))
+        ).to_be_visible()
+        settle(page)
+
+        drawing(page, "view.network.moveTo({ scale: 0.7 })")
+        drawn = drawing(page, "view.nodes.length")
+        page.mouse.click(*node_point(page, -1))
+        expect(page.get_by_text(re.compile(r"Ranked [\d,]+ of 2,500"))).to_be_visible()
+        press(page, "Expand neighbours")
+        assert drawing(page, "view.nodes.length") > drawn
+        assert drawing(page, "view.network.getScale()") == 0.7
+
+        page.get_by_label("Note on this group").fill("one card for all")
+        press(page, "Confirm group")
+        title = page.get_by_role("heading", name=re.compile("^Group")).inner_text()
+        assert "confirmed" in title
+        bookmark = page.url
+        press(page, "Next")
+        press(page, "Trace group to known-bad")
+        expect(page.get_by_text("Shortest paths to the nearest")).to_be_visible()
+        press(page, "Confirm group")
+        press(page, "Undo")
+        page.get_by_role("heading", name=re.compile("^Group.*open")).wait_for()
+        press(page, "Dismiss group")
+        start(page, "Learn from my verdicts")
+        expect(page.get_by_text(re.compile("AMNet .* and Trees"))).to_be_visible()
+        page.goto("about:blank")
+
+    with server:
+        page = visit(bookmark)
+        expect(page.get_by_role("heading", name=re.compile("^Group"))).to_have_text(
+            title, use_inner_text=True
+        )
+        expect(page.get_by_text("Note: one card for all").first).to_be_visible()
+        press(page, "Export for Gephi")
+        assert nx.read_graphml(download(page, "GraphML")).number_of_edges() > 3
+        page.keyboard.press("Escape")
+        go(page, "Runs and exports")
+        expect(page.get_by_text("learned from")).to_be_visible()
+        assert len(pd.read_csv(download(page, "Download CSV"))) == 2500
+        assert "one card for all" in download(page, "Download the report").read_text()
+        page.get_by_role("button", name="Delete", exact=True).first.click()
+        press(page, "Delete for good")
+        assert len(gadengine.Library(tmp_path).runs()) == 1
+
+
+def test_a_run_survives_a_refresh_and_can_be_cancelled(server, visit, tmp_path):
+    nx.write_edgelist(
+        nx.barabasi_albert_graph(100_000, 3, seed=0), tmp_path / "large.txt", data=False
+    )
+    page = visit(server.url)
+    upload(page, tmp_path / "large.txt")
+    page.get_by_role("button", name="Run").last.click()
+    expect(page.get_by_text("The first ranking is below")).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("heading", name="large.txt")).to_be_visible()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("alert")).to_have_text("The run was cancelled.")
+    expect(page.get_by_role("heading", name="Sample payment network")).to_be_visible()
+
+
+def test_bad_input_is_explained_and_a_doubt_is_asked_about(server, visit, tmp_path):
+    (tmp_path / "one.csv").write_text("a\nb\nc\n")
+    (tmp_path / "edges.csv").write_text("from,to,fee\na,b,1\nb,c,2\nc,d,3\na,a,1\nb,a,4\n")
+    (tmp_path / "labels.csv").write_text("a,-1\nb,+1\nc,+1\n")
+    page = visit(server.url)
+    upload(page, tmp_path / "one.csv")
+    expect(page.get_by_role("alert")).to_contain_text("one.csv")
+    go(page, "Overview")
+    expect(page.get_by_role("heading", name="Sample payment network")).to_be_visible()
+    upload(page, tmp_path / "edges.csv", None, tmp_path / "labels.csv")
+    choose(page, "Your answer", "-1")
+    expect(
+        page.get_by_text("5 = 3 kept as edges + 1 repeats merged + 1 self-loops set aside")
+    ).to_be_visible()
+    expect(page.get_by_text("1 anomalous, 2 normal, 1 unknown")).to_be_visible()
+    choose(page, "Rating", "fee")
+    expect(page.get_by_text("rating is 'fee'")).to_be_visible()
+
+
+def test_hosted_visitors_stay_apart_and_can_name_no_path(visit, tmp_path, sample_run):
+    gadengine.save_run(sample_run, tmp_path / "private")
+    with Server(tmp_path, GADENGINE_HOSTED="1", GADENGINE_RUN=str(tmp_path / "private")) as server:
+        first = visit(server.url)
+        go(first, "Investigate")
+        press(first, "Confirm group")
+        analyse(first, PAYMENTS)
+        first.reload()
+        expect(first.get_by_role("heading", name=PAYMENTS.name)).to_be_visible()
+
+        second = visit(first.url)
+        for name in (None, "given", tmp_path / "private", "../../../private"):
+            second.goto(first.url if name is None else f"{server.url}/?run={name}")
+            expect(second.get_by_role("alert")).to_have_text("There is no such saved run here.")
+        press(second, "Open the sample")
+        go(second, "Investigate")
+        expect(second.get_by_text(re.compile("^0 of .* reviewed"))).to_be_visible()
+        go(second, "Runs and exports")
+        expect(second.get_by_text("Only you see these")).to_be_visible()
+        expect(second.get_by_text(PAYMENTS.name)).to_have_count(0)
+
+
+def test_markup_in_ids_and_names_stays_text_on_every_page(visit, tmp_path, sample):
+    markup = (
+        "=1+1 <img src=//localhost:9/a onerror=alert(1)> ![b](//localhost:9/b) **c** <a href=x>"
+    )
+    renamed = sample.attributes.rename(columns=lambda name: f"{markup} {name}")
+    types = sample.anomaly_types.rename_categories(lambda name: f"{markup} {name}")
+    graph = replace(
+        sample, ids=markup + " " + sample.ids, title=markup, attributes=renamed, anomaly_types=types
+    )
+    run_id = gadengine.Library(tmp_path).save(gadengine.detect(graph))
+    with Server(tmp_path) as server:
+        page = visit(f"{server.url}/?run={run_id}")
+        choose(page, "Anomaly type", "cycle")
+        go(page, "Investigate")
+        page.get_by_role("tab", name="Timeline").click()
+        settle(page)
+        page.locator(".js-plotly-plot .point").first.hover(force=True)
+        page.mouse.click(*node_point(page, 0))
+        expect(page.get_by_role("heading", level=2).first).to_contain_text(markup)
+        page.get_by_label("Note on this node").fill(markup)
+        press(page, "Confirm node")
+        expect(page.get_by_text(f"Note: {markup}").first).to_be_visible()
+        page.get_by_placeholder("Find any id").fill("heron")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("heading", level=2).first).to_contain_text("heron")
+        page.get_by_text("All its features").click()
+        expect(page.get_by_text("the mix that it gave this one")).to_be_visible()
+        for name in ("Investigate", "Overview", "Inside AMNet", "Experiments", "Runs and exports"):
+            go(page, name)
+            expect(page.get_by_role("heading", level=1)).to_have_text(markup)
+            expect(page.get_by_test_id("stMain").locator("img, a[href=x]")).to_have_count(0)
+        page.set_content(download(page, "Download the report").read_text())
+        expect(page.get_by_role("heading", level=1)).to_have_text(markup)
+        expect(page.locator("img, a")).to_have_count(0)
+
+
+def test_experiments_plant_anomalies_and_compare_over_seeds(server, visit):
+    page = visit(server.url)
+    go(page, "Experiments")
+    choose(page, "Study", "AMNet without its parts")
+    page.get_by_role("button", name="Run the study").click()
+    expect(page.get_by_text("standard deviation of 3 seeds")).to_be_visible()
+    assert pd.read_csv(download(page, "Download the table"))["variant"].nunique() == 3
+    start(page, "Plant and detect")
+    expect(page.get_by_text(re.compile("of them planted anomalies"))).to_be_visible()
+    choose(page, "Anomaly type", "topology")

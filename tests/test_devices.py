@@ -1,0 +1,80 @@
+"""The neural detectors on a card and, without one, on torch's meta device.
+
+A meta tensor has no values and will not mix with a CPU tensor, so a tensor left behind or a value
+read inside a step fails here as it would on a card.
+"""
+
+from contextlib import nullcontext
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+import torch
+
+from gadengine import InputError, detect, make_detector
+from gadengine.detectors.device import on_device
+
+needs_card = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA card")
+
+
+@pytest.fixture
+def mixed(planted):
+    words = sp.random_array((len(planted), 200), density=0.05, dtype=np.float32, rng=0)
+    return replace(planted, sparse_attributes=words.tocsr())
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    """Puts the detectors on the meta device, and lists each copy back to the host."""
+    meta, copies = torch.device("meta"), []
+
+    def to_host(tensor):
+        copies.append(tensor.shape)
+        assert tensor.is_meta
+        return torch.rand(tensor.shape)
+
+    for name in ("arise", "amnet"):
+        monkeypatch.setattr(f"gadengine.detectors.{name}.on_device", lambda _: nullcontext(meta))
+    monkeypatch.setattr(
+        "gadengine.detectors.amnet.filters.upload_sparse",
+        lambda matrix, device: torch.empty(matrix.shape, device=device),
+    )
+    for name in ("Adam", "AdamW"):  # the fused optimisers have no meta kernels
+        monkeypatch.setattr(
+            torch.optim, name, lambda parameters, rate, **_: torch.optim.SGD(parameters, rate)
+        )
+    monkeypatch.setattr(torch.Tensor, "cpu", to_host)
+    return copies
+
+
+def test_arise_reads_back_only_its_results(mixed, reads):
+    detect(mixed, [make_detector("arise", epochs=3, rounds=3)])
+    assert reads == [(len(mixed),), (len(mixed), 64)]
+
+
+def test_amnet_reads_back_once_an_epoch_however_many_steps_it_has(mixed, reads):
+    detect(mixed, [make_detector("amnet", epochs=3, batch_size=50)])
+    assert len(reads) == 3 * 2 + 3  # logits and attention each epoch; with the filters at the end
+
+
+def test_a_full_card_gets_a_plain_message():
+    with pytest.raises(InputError, match="--device cpu"), on_device("cpu"):
+        raise torch.OutOfMemoryError
+
+
+def test_asking_for_a_missing_card_is_refused_before_any_work(planted, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(InputError, match="No CUDA card"):
+        detect(planted, ["rings"], device="cuda", progress=pytest.fail)
+
+
+@pytest.mark.cuda
+@needs_card
+@pytest.mark.parametrize("name", ["arise", "amnet"])
+def test_the_card_agrees_with_the_cpu(mixed, name):
+    on_cpu, on_card = (
+        detect(mixed, [make_detector(name, epochs=10)], device=device).score(name)
+        for device in ("cpu", "cuda")
+    )
+    assert np.corrcoef(on_cpu, on_card)[0, 1] > 0.99

@@ -1,0 +1,109 @@
+import errno
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import gadengine
+from gadengine import InputError, Library, load_run, save_run
+
+STORED = Path(__file__).parent / "stored" / "format-1"
+
+
+def test_a_run_reopens_whole(sample_run, tmp_path):
+    save_run(sample_run, tmp_path)
+    run = load_run(tmp_path)
+    for view in (
+        lambda r: r.scores(0.3),
+        lambda r: r.substructures(0.3),
+        lambda r: r.members(),
+        lambda r: r.evaluate().metrics,
+        lambda r: r.graph.edges,
+        lambda r: r.graph.attributes,
+    ):
+        pd.testing.assert_frame_equal(view(run), view(sample_run))
+    assert gadengine.node_reasons(run, 3) == gadengine.node_reasons(sample_run, 3)
+    assert run.graph.fingerprint == sample_run.graph.fingerprint
+
+
+def test_a_library_stored_in_format_1_opens(tmp_path):
+    library = Library(shutil.copytree(STORED, tmp_path / "library"))
+    (run_id,) = library.runs()["run"]
+    run = library.load(run_id)
+    stored = pd.read_csv(library.folder(run_id) / "scores.csv", dtype={"node": str})
+    pd.testing.assert_frame_equal(run.scores(), stored, check_dtype=False)
+    assert run.graph.sparse_attributes.shape == (300, 100)
+    assert "8 nodes share 28 of 28" in gadengine.group_reasons(run, 1)[0]
+    standing = library.verdicts(run.graph).standing()
+    assert sorted(standing.index) == sorted(run.members_of(1))
+    assert set(standing["note"]) == {"Same card on all eight"}
+
+
+def test_a_newer_format_asks_for_an_upgrade(sample_run, tmp_path):
+    save_run(sample_run, tmp_path)
+    manifest = json.loads((tmp_path / "run.json").read_text())
+    (tmp_path / "run.json").write_text(json.dumps(manifest | {"format_version": 99}))
+    with pytest.raises(InputError, match="Upgrade"):
+        load_run(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["scores.csv", "run.json"])
+def test_a_file_that_we_did_not_write_is_never_replaced(sample_run, tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match="another folder"):
+        save_run(sample_run, tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_saving_again_replaces_our_files_unless_they_were_edited(sample_run, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    for _ in range(2):
+        save_run(sample_run, tmp_path)
+    assert len(list(tmp_path.glob("data-*"))) == 1
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+    (tmp_path / "scores.csv").write_text("annotated")
+    with pytest.raises(InputError, match="changed since"):
+        save_run(sample_run, tmp_path)
+
+
+def test_a_full_disk_leaves_the_earlier_run(sample_run, tmp_path, monkeypatch):
+    save_run(sample_run, tmp_path)
+    before = sorted(tmp_path.rglob("*"))
+
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(InputError, match="No space left"):
+        save_run(sample_run, tmp_path)
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+@pytest.mark.parametrize("renames", [0, 1, 2])
+def test_a_kill_mid_write_leaves_a_whole_run(sample_run, tmp_path, renames):
+    save_run(sample_run, tmp_path)
+    script = f"""
+import os, pathlib, sys, gadengine
+replace, allowed = pathlib.Path.replace, iter(range({renames}))
+pathlib.Path.replace = lambda *paths: os._exit(9) if next(allowed, None) is None else replace(*paths)
+gadengine.save_run(gadengine.load_run(sys.argv[1]), sys.argv[1])
+"""
+    assert subprocess.run([sys.executable, "-c", script, tmp_path]).returncode == 9
+    assert np.array_equal(load_run(tmp_path).score(), sample_run.score())
+    save_run(sample_run, tmp_path)
+
+
+def test_the_library_lists_reopens_and_deletes(sample_run):
+    library = Library()
+    run_id = library.save(sample_run)
+    assert library.runs()["run"].tolist() == [run_id]
+    assert len(library.load(run_id).graph) == len(sample_run.graph)
+    with pytest.raises(InputError, match="no such saved run"):
+        library.load(f"../runs/{run_id}")
+    library.delete(run_id)
+    assert library.runs().empty
