@@ -23,14 +23,15 @@ from benchmarks.measure import hardware, show, timed
 SAMPLE = Path(__file__).parents[1] / "assets" / "synthetic_payments.csv"
 VISITORS, RUNS = 5, 50
 
-# From the next release of a key or button to the frame after each selector's content has changed.
+# From the next release of the mouse to the frame after each selector's content has changed.
 _WATCH = """selectors => {
     const read = selector => document.querySelector(selector)?.innerHTML ?? "";
     const before = selectors.map(read);
-    window.latency = new Promise(resolve => {
+    window.latency = new Promise((resolve, reject) => {
+        setTimeout(() => reject(new Error(`${selectors} did not change`)), 20000);
         let start;
-        for (const event of ["keyup", "pointerup"])
-            addEventListener(event, () => start ??= performance.now(), { once: true, capture: true });
+        const once = { once: true, capture: true };
+        addEventListener("pointerup", () => start = performance.now(), once);
         const check = () => selectors.every((selector, i) => read(selector) !== before[i])
             ? requestAnimationFrame(() => resolve(performance.now() - start))
             : requestAnimationFrame(check);
@@ -60,7 +61,7 @@ def slide(page: Page) -> float:
     return latency(
         page,
         lambda turn: page.mouse.click(
-            box["x"] + box["width"] * (0.1 + 0.13 * turn), box["y"] + box["height"] * 0.7
+            box["x"] + box["width"] * (0.99, 0.1)[turn % 2], box["y"] + box["height"] * 0.7
         ),
         *changing,
     )
@@ -81,7 +82,7 @@ def clicks(page: Page) -> dict[str, str]:
 
 def visit(browser: Browser, server: Server) -> Page:
     page = browser.new_context(viewport={"width": 1440, "height": 1000}).new_page()
-    page.set_default_timeout(600_000)
+    page.set_default_timeout(150_000)
     page.goto(server.url)
     page.locator(".js-plotly-plot .scatterlayer path").first.wait_for(state="attached")
     return page

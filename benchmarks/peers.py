@@ -23,7 +23,7 @@ OURS = ("rings", "arise")
 
 
 def peer_scores(graph: Graph, name: str, device: str, epochs: int = 100) -> np.ndarray:
-    """PyGOD's defaults. They make one full batch, so its loader, which needs pyg-lib, is stood in for."""
+    """PyGOD's defaults make one full batch, so its loader, which needs pyg-lib, is replaced."""
     import torch
     from pygod import detector
 

@@ -50,7 +50,8 @@ def detect(options: Namespace) -> None:
     _say(*describe(graph), *run.notes, "", run.blend.reason)
     for group in run.substructures().head(3).itertuples():
         _say(
-            f"  Group {group.substructure}, {group.kind}: {gadengine.group_reasons(run, group.substructure)[0]}"
+            f"  Group {group.substructure}, {group.kind}: "
+            f"{gadengine.group_reasons(run, group.substructure)[0]}"
         )
     if (comparison := run.evaluate()) is not None:
         _say("", f"Measured on {comparison.basis}:", f"  {'':18}{'AUC':23}Average precision")
@@ -144,7 +145,8 @@ def study(options: Namespace) -> None:
     for name, table in results.groupby("study", sort=False):
         _say(
             "",
-            f"{STUDIES[name].title} ({STUDIES[name].source}), measured on {table['measured_on'].iloc[0]}",
+            f"{STUDIES[name].title} ({STUDIES[name].source}), "
+            f"measured on {table['measured_on'].iloc[0]}",
         )
         shown: pd.DataFrame = table.drop(columns=["study", "measured_on"]).dropna(axis=1, how="all")
         _say(*shown.round(3).to_string(index=False).splitlines(), *best_alphas(table))

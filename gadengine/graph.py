@@ -115,7 +115,7 @@ class Graph:
 
     @cached_property
     def fingerprint(self) -> str:
-        """The same for the same ids and links, whatever their order. Stored verdicts depend on it."""
+        """The same for the same ids and links in any order. Stored verdicts depend on it."""
         codes = np.array([zlib.crc32(node.encode()) for node in self.ids.tolist()], np.uint64)
         links = (self.adjacency @ codes) @ codes
         return f"{len(self)}-{self.edge_count}-{int(codes.sum()):x}-{int(links):x}"

@@ -90,7 +90,7 @@ def test_a_kill_mid_write_leaves_a_whole_run(sample_run, tmp_path, renames):
     script = f"""
 import os, pathlib, sys, gadengine
 replace, allowed = pathlib.Path.replace, iter(range({renames}))
-pathlib.Path.replace = lambda *paths: os._exit(9) if next(allowed, None) is None else replace(*paths)
+pathlib.Path.replace = lambda *both: os._exit(9) if next(allowed, None) is None else replace(*both)
 gadengine.save_run(gadengine.load_run(sys.argv[1]), sys.argv[1])
 """
     assert subprocess.run([sys.executable, "-c", script, tmp_path]).returncode == 9

@@ -15,7 +15,10 @@ def show() -> None:
     found = run.detections.get("amnet")
     if found is None or "filters" not in found.tables:
         anomalous, normal = DETECTORS["amnet"].labels_needed
-        needs = f"It learns from at least {anomalous} anomalous and {normal} normal nodes: upload labels, or give verdicts and learn from them."
+        needs = (
+            f"It learns from at least {anomalous} anomalous and {normal} normal nodes: "
+            "upload labels, or give verdicts and learn from them."
+        )
         text.notice(
             next(
                 (note for note in run.notes if note.startswith("AMNet")),
@@ -45,7 +48,8 @@ def show() -> None:
         )
         chart(charts.attention_trend(found.tables["history"], len(filters.columns) - 1), "trend")
     text.muted(
-        "Each node mixes the filters in its own way. Open a node in Investigate, then All its features, to see its personal filter."
+        "Each node mixes the filters in its own way. Open a node in Investigate, "
+        "then All its features, to see its personal filter."
     )
 
 

@@ -27,7 +27,8 @@ _SWAPS = dict(
 def planting(graph: Graph) -> None:
     text.heading(
         "Test on my graph",
-        "Would the label-free detectors catch a ring here? This plants anomalies in a copy, and measures on them.",
+        "Would the label-free detectors catch a ring here? This plants "
+        "anomalies in a copy, and measures on them.",
         2,
     )
     usual = Injection.suited_to(graph)
@@ -53,7 +54,10 @@ def planting(graph: Graph) -> None:
                 disabled=not graph.has_attributes,
             ),
             "swap": right.selectbox(
-                "Their attributes", SWAPS, format_func=_SWAPS.get, disabled=not graph.has_attributes
+                "Their attributes",
+                SWAPS,
+                format_func=_SWAPS.__getitem__,
+                disabled=not graph.has_attributes,
             ),
         }
         wanted = st.form_submit_button("Plant and detect", type="primary")
@@ -106,7 +110,8 @@ def studies(graph: Graph) -> None:
         study = STUDIES[first["study"]]
         text.heading(
             study.title,
-            f"Measured on {first['measured_on']}: the mean and standard deviation of {first['seeds']} seeds.",
+            f"Measured on {first['measured_on']}: the mean and standard "
+            f"deviation of {first['seeds']} seeds.",
         )
         chart(study_chart(results, study.sweep), "study")
         for sentence in best_alphas(results):

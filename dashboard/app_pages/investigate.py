@@ -44,11 +44,8 @@ def show() -> None:
     )
     if group is None and centre is None:
         return
-    node = (
-        address.number("node", len(run.graph))
-        if group
-        else (address.numbers("node", len(run.graph)) or [centre])[0]
-    )
+    node = address.number("node", len(run.graph))
+    node = centre if node is None else node
     members = run.members_of(group) if group else np.array([centre])
     score, bad = run.score(view.ranking, view.alpha), known_bad(run, view.reviewed)
 

@@ -31,7 +31,8 @@ def top_groups(view: View) -> None:
     confident = f", {groups['confident'].sum():,} with confidence" if source == "rings" else ""
     text.heading(
         "Suspicious groups",
-        f"{title(source or '')} found {count(len(groups), 'group')}{confident}. Click one to open it.",
+        f"{title(source or '')} found "
+        f"{count(len(groups), 'group')}{confident}. Click one to open it.",
     )
     clickable_table(
         groups.head(200),
@@ -77,8 +78,10 @@ def show() -> None:
         chart(score_distribution(run.score(view.ranking, view.alpha), cut), "distribution")
     if comparison is None:
         text.notice(
-            "Labels for some anomalous and some normal nodes would add ROC and PR curves, Precision@K, and "
-            "detectors that learn from them. Without any, Experiments can plant anomalies to test the detectors on this graph."
+            "Labels for some anomalous and some normal nodes would add "
+            "ROC and PR curves, Precision@K, and "
+            "detectors that learn from them. Without any, Experiments can plant "
+            "anomalies to test the detectors on this graph."
         )
     for note in run.notes:
         text.muted(note)

@@ -22,10 +22,10 @@ def exports(view: View) -> None:
             "A report for a colleague",
             "One HTML file that opens offline: groups, drawings, reasons, verdicts and settings.",
         )
-        make = partial(html_report, view.run, view.verdicts, view.alpha)
+        write = partial(html_report, view.run, view.verdicts, view.alpha)
         st.download_button(
             "Download the report",
-            make,
+            write,
             "report.html",
             "text/html",
             type="primary",

@@ -26,7 +26,10 @@ from gadengine.wording import title
 from panels.roles import questions, roles
 
 _FILES = {
-    "Edge list or graph": "CSV and other text, Excel, Parquet, GraphML, GEXF, GML, Pajek, JSON, .mat, .mtx, .npz or .pt",
+    "Edge list or graph": (
+        "CSV and other text, Excel, Parquet, GraphML, GEXF, GML, "
+        "Pajek, JSON, .mat, .mtx, .npz or .pt"
+    ),
     "Node table (optional)": "An id for each node, with any attributes, names or labels",
     "Labels (optional)": "Ids with their labels, or just the ids known to be bad",
 }
@@ -61,7 +64,8 @@ def settings(graph: Graph) -> None:
     with bar:
         memory = estimate_memory(graph, detectors) / 1e9
         text.muted(
-            f"{', '.join(map(title, detectors))}. Needs {f'about {memory:.1f}' if memory > 0.1 else 'under 0.1'} GB of memory."
+            f"{', '.join(map(title, detectors))}. Needs "
+            f"{f'about {memory:.1f}' if memory > 0.1 else 'under 0.1'} GB of memory."
         )
     if wanted:
         del st.session_state["import"]

@@ -20,7 +20,7 @@ def get(key: str) -> str | None:
 
 
 def choice(key: str, options: Sequence[str]) -> str:
-    return value if (value := get(key)) in options else options[0]
+    return value if (value := get(key) or "") in options else options[0]
 
 
 def numbers(key: str, below: int) -> list[int]:

@@ -49,7 +49,10 @@ def _load(folder: Path, version_on_disk: str) -> Run:
 
 
 @st.cache_resource(
-    show_spinner="Analysing the sample. The first start also compiles the engine, which takes about half a minute."
+    show_spinner=(
+        "Analysing the sample. The first start also compiles the "
+        "engine, which takes about half a minute."
+    )
 )
 def _sample() -> Run:
     """Computed by the engine once for each version, then kept."""

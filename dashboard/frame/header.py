@@ -59,7 +59,10 @@ def header(controls: bool = True) -> View:
             min_value=0.0,
             max_value=1.0,
             step=0.05,
-            help="Re-fuses the topology and attribute scores of Rings and ARISE. Nothing is retrained.",
+            help=(
+                "Re-fuses the topology and attribute scores of Rings "
+                "and ARISE. Nothing is retrained."
+            ),
         )
     verdicts = visitor.library().verdicts(graph)
     return View(run, ranking, alpha, verdicts, verdicts.labels())

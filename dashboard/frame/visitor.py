@@ -14,7 +14,8 @@ _keep_cookie = st.components.v2.component(
     "gadengine_cookie",
     js=f"""export default ({{ data }}) => {{
         const secure = location.protocol === "https:" ? "; Secure" : "";
-        document.cookie = `{_COOKIE}=${{data.token}}; Max-Age=31536000; Path=/; SameSite=Lax${{secure}}`;
+        const terms = "Max-Age=31536000; Path=/; SameSite=Lax";
+        document.cookie = `{_COOKIE}=${{data.token}}; ${{terms}}${{secure}}`;
     }}""",
 )
 

@@ -9,7 +9,7 @@ import pyvis
 import streamlit as st
 from pyvis.network import Network
 
-from gadengine.graph import ANOMALOUS, NORMAL
+from gadengine.graph import NORMAL
 from gadengine.palette import GREY, HEAT, VERMILION, heat_colour
 from gadengine.runs.drawing import Drawing
 from gadengine.wording import count, number
@@ -17,6 +17,7 @@ from gadengine.wording import count, number
 _HERE = Path(__file__).parent
 _VIS = Path(pyvis.__file__).parent / "lib" / "vis-9.1.2" / "vis-network.min.js"
 _LABELLED_EDGES = 30
+_BOWED = {"type": "curvedCW", "roundness": 0.12}  # keeps an edge clear of its reverse
 
 # A component of its own, with no data, so that the browser is sent the library once.
 _library = st.components.v2.component(
@@ -24,7 +25,9 @@ _library = st.components.v2.component(
 )
 _view = st.components.v2.component(
     "gadengine_network",
-    **{part: (_HERE / f"view.{part}").read_text("utf-8") for part in ("html", "css", "js")},
+    html=(_HERE / "view.html").read_text("utf-8"),
+    css=(_HERE / "view.css").read_text("utf-8"),
+    js=(_HERE / "view.js").read_text("utf-8"),
 )
 
 
@@ -76,7 +79,7 @@ def build(drawing: Drawing, known_bad: np.ndarray, reviewed: np.ndarray) -> Netw
             if reviewed[node.Index] == NORMAL
             else "dot",
             colour,
-            title=f"{node.label}\nscore {node.score:.2f}{', confirmed' * bool(reviewed[node.Index] == ANOMALOUS)}",
+            title=f"{node.label}\nscore {node.score:.2f}",
             x=round(node.x),
             y=round(node.y),
             size=15 if node.role == "member" else 10,
@@ -85,6 +88,7 @@ def build(drawing: Drawing, known_bad: np.ndarray, reviewed: np.ndarray) -> Netw
     roles = drawing.nodes["role"].to_dict()
     edges = drawing.edges.to_dict("records")
     ends = [{roles[edge["source"]], roles[edge["target"]]} for edge in edges]
+    pairs = {(edge["source"], edge["target"]) for edge in edges}
     few = sum("context" not in kinds for kinds in ends) <= _LABELLED_EDGES
     for edge, kinds in zip(edges, ends, strict=True):
         dim, traced = "context" in kinds, "path" in kinds and kinds <= {"path", "member"}
@@ -99,6 +103,7 @@ def build(drawing: Drawing, known_bad: np.ndarray, reviewed: np.ndarray) -> Netw
             },
             width=2.5 if traced else 1.2,
             dashes=bool(edge.get("rating", 0) < 0),
+            smooth=_BOWED if (edge["target"], edge["source"]) in pairs and few else False,
             words=words,
             label=words if (few and not dim) or traced else "",
             title=", ".join(filter(None, [count(edge["rows"], "row"), words])),

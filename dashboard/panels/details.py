@@ -31,7 +31,10 @@ def expand(node: int) -> None:
 def group_panel(view: View, number: int) -> None:
     queue = group_queue(view.run, view.reviewed, view.alpha, view.ranking)
     group = queue.set_index("substructure").loc[number]
-    about = f"Ranked {group['rank']:,} of those found by {title(group['detector'])}; {count(group['known_bad'], 'member')} known to be bad."
+    about = (
+        f"Ranked {group['rank']:,} of those found by {title(group['detector'])}; "
+        f"{count(group['known_bad'], 'member')} known to be bad."
+    )
     text.heading(
         f"Group {number}: a {group['kind']} of {group['size']:,}", about, 2, group["status"]
     )

@@ -40,7 +40,7 @@ def curves(view: View, comparison: Comparison) -> None:
 
 def metrics(view: View, comparison: Comparison) -> None:
     text.heading("Does it work here?", f"Measured on {comparison.basis}, with 95% intervals.")
-    rows = []
+    rows, shown = [], _shown(view, comparison)
     for name, row in comparison.metrics.iterrows():
         colour, dash = performance.style_of(name)
         cells = "".join(
@@ -49,9 +49,7 @@ def metrics(view: View, comparison: Comparison) -> None:
         )
         swatch = f'<i style="border-top: 3px {_BORDERS[dash]} {colour}"></i>'
         label = title(name) + " (baseline)" * (name in comparison.baselines)
-        rows.append(
-            f'<tr class="{"shown" * (name == _shown(view, comparison))}"><td>{swatch}{label}</td>{cells}</tr>'
-        )
+        rows.append(f'<tr class="{"shown" * (name == shown)}"><td>{swatch}{label}</td>{cells}</tr>')
     head = "<tr><th>Ranking</th><th>AUC</th><th>Average precision</th></tr>"
     st.html(f'<table class="gad-metrics">{head}{"".join(rows)}</table>')
     if findings := comparison.findings():

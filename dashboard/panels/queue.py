@@ -34,17 +34,29 @@ def queue(view: View) -> None:
     run = view.run
     kinds = ["Groups", "Nodes"] if len(run.groups) else ["Nodes"]
     bar = st.container(horizontal=True, vertical_alignment="center")
-    of_groups = address.bound(
-        bar.segmented_control, "Queue", "queue", address.choice("queue", kinds), options=kinds, required=True,
-        label_visibility="collapsed", on_switch=address.SELECTION,
-    ) == "Groups"  # fmt: skip
+    of_groups = (
+        address.bound(
+            bar.segmented_control,
+            "Queue",
+            "queue",
+            address.choice("queue", kinds),
+            options=kinds,
+            required=True,
+            label_visibility="collapsed",
+            on_switch=address.SELECTION,
+        )
+        == "Groups"
+    )
     with bar.popover("Filter"):
         table = _filtered(view, of_groups)
     with bar:
         st.text_input(
-            "Search", key="search", placeholder="Find any id", label_visibility="collapsed",
+            "Search",
+            key="search",
+            placeholder="Find any id",
+            label_visibility="collapsed",
             on_change=lambda: _open_best_match(view),
-        )  # fmt: skip
+        )
     with st.container():
         _other_matches(view)
 
@@ -87,9 +99,14 @@ def queue(view: View) -> None:
 
 def _filtered(view: View, of_groups: bool) -> pd.DataFrame:
     budget = address.bound(
-        st.number_input, "Review budget: the top K", "budget", address.number("budget", MOST_BUDGET + 1) or 100,
-        min_value=1, max_value=MOST_BUDGET, step=10,
-    )  # fmt: skip
+        st.number_input,
+        "Review budget: the top K",
+        "budget",
+        address.number("budget", MOST_BUDGET + 1) or 100,
+        min_value=1,
+        max_value=MOST_BUDGET,
+        step=10,
+    )
     if of_groups:
         table = group_queue(view.run, view.reviewed, view.alpha, view.ranking).set_index(
             "substructure"
@@ -146,6 +163,10 @@ def _other_matches(view: View) -> None:
         text.muted("No id or name holds that text.")
     elif len(found) > 1 and max(found) < len(view.run.graph):
         st.selectbox(
-            "Matches", found, format_func=view.run.graph.ids.__getitem__, key="match", label_visibility="collapsed",
+            "Matches",
+            found,
+            format_func=view.run.graph.ids.__getitem__,
+            key="match",
+            label_visibility="collapsed",
             on_change=lambda: open_node(st.session_state["match"]),
-        )  # fmt: skip
+        )

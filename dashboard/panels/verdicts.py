@@ -53,9 +53,7 @@ def verdict_buttons(view: View, nodes: np.ndarray, subject: str) -> None:
 def learning(view: View) -> None:
     if problem := st.session_state.pop("verdict-problem", None):
         text.problem(problem)
-    confirmed, dismissed = (
-        np.count_nonzero(view.reviewed == label) for label in (ANOMALOUS, NORMAL)
-    )
+    confirmed, dismissed = (int(np.sum(view.reviewed == label)) for label in (ANOMALOUS, NORMAL))
     if not confirmed + dismissed:
         return
     with st.container(horizontal=True, vertical_alignment="center", border=True):
@@ -68,7 +66,10 @@ def learning(view: View) -> None:
         )
         wanted = st.button(
             "Learn from my verdicts",
-            help="Re-ranks the rest in a new run. AMNet and the trees need a few dismissed nodes as well as confirmed ones.",
+            help=(
+                "Re-ranks the rest in a new run. AMNet and the trees need a few "
+                "dismissed nodes as well as confirmed ones."
+            ),
         )
     if wanted:
         jobs.start_analysis(

@@ -8,10 +8,11 @@ import plotly.graph_objects as go
 import streamlit as st
 
 _column = st.column_config
-_COLUMNS = {
+_COLUMNS: dict[str, Any] = {
     "open": _column.TextColumn("", width=24),
     "rank": _column.NumberColumn("#", width=40),
-    "kind": "Kind",
+    "kind": _column.TextColumn("Kind", width=58),
+    "lead": _column.TextColumn("Lead", width=54, help="Whether its shape alone is convincing"),
     "size": _column.NumberColumn("Size", format="localized", width=48),
     "score": _column.NumberColumn("Score", format="%.2f", width=56),
     "density": _column.NumberColumn(
@@ -33,6 +34,7 @@ _COLUMNS = {
 GROUP_COLUMNS = [
     "rank",
     "kind",
+    "lead",
     "size",
     "density",
     "expected_density",

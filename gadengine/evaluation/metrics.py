@@ -57,7 +57,7 @@ class Ranking:
         return np.interp(k, self.seen, self.hits) / k
 
     def auc_interval(self) -> tuple[float, float]:
-        """95 %, from the variance of each class's placements among the other (DeLong et al., 1988)."""
+        """95 %, from each class's placements among the other (DeLong et al., 1988)."""
         variance = 0.0
         for rate, share, count in (
             (1 - self.false_alarm_rate, self.recall, self.positives),

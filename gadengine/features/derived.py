@@ -71,7 +71,8 @@ def _moments(
     count = np.bincount(nodes, minlength=size)
     divisor = np.where(count > 0, count, np.nan)
     mean = np.bincount(nodes, values, size) / divisor
-    return count, mean, np.sqrt(np.bincount(nodes, (values - mean[nodes]) ** 2, size) / divisor)
+    spread = np.sqrt(np.bincount(nodes, (values - mean[nodes]) ** 2, size) / divisor)
+    return count, mean, np.where(spread < 1e-12 * np.abs(mean), 0, spread)  # rounding is no spread
 
 
 def _timing(nodes: np.ndarray, time: np.ndarray, size: int, unit: str) -> dict[str, np.ndarray]:

@@ -58,7 +58,7 @@ def _tame(numbers: np.ndarray) -> np.ndarray:
 
 
 def count_columns(table: pd.DataFrame) -> list[str]:
-    """The columns of a wide table that hold mostly zeros, as word counts do; none if it is narrow."""
+    """The columns of a wide table that hold mostly zeros, as word counts do."""
     columns = [
         name
         for name, column in (table.items() if table.shape[1] > TOPICS else ())

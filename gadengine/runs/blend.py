@@ -43,7 +43,7 @@ def choose_blend(detections: dict[str, Detection], supervision: Supervision, see
 
 
 def _validated(scores: dict[str, np.ndarray], supervision: Supervision, seed: int) -> Blend:
-    """The mean of the best weights over resamples of the validation nodes, so luck weighs little."""
+    """The mean best weights over resamples of the validation nodes, so luck weighs little."""
     rng = np.random.default_rng(seed)
     nodes = rng.permutation(supervision.validation)
     truth = supervision.labels[nodes] == ANOMALOUS

@@ -141,7 +141,8 @@ def _check_memory(graph: Graph, detectors: Sequence[str]) -> None:
     if needed > free:
         raise InputError(
             f"{graph.title} needs about {needed / 1e9:.1f} GB more memory for this run, and "
-            f"{free / 1e9:.1f} GB is free. Run rings alone, or use fewer attributes or a larger machine."
+            f"{free / 1e9:.1f} GB is free. Run rings alone, or use "
+            "fewer attributes or a larger machine."
         )
 
 

@@ -69,7 +69,8 @@ def draw(
             canvas.promote([hub, *neighbours[np.isin(neighbours, list(canvas.places))]], "expanded")
             if len(new) > MOST_EXPANDED and hub == expanded[-1]:
                 notes.append(
-                    f"{len(new) - MOST_EXPANDED:,} more neighbours of {graph.ids[hub]} are not drawn; expand again for the next."
+                    f"{len(new) - MOST_EXPANDED:,} more neighbours of {graph.ids[hub]} "
+                    "are not drawn; expand again for the next."
                 )
     for path in paths:
         for step in range(1, len(path)):
@@ -115,7 +116,7 @@ def _highest(items: np.ndarray, score: np.ndarray, most: int) -> np.ndarray:
 
 
 def _arrange(group: pd.Series, order: np.ndarray) -> np.ndarray:
-    """Places as complex numbers: two facing columns for a block, else a circle, with a fan's hub inside."""
+    """Places as complex numbers: two columns for a block, else a circle around any hub."""
     if group["kind"] == "block":
         far = order >= group["first_side"]
         height = SPACING * 0.6 * max(far.sum(), (~far).sum())
@@ -133,7 +134,7 @@ def _arrange(group: pd.Series, order: np.ndarray) -> np.ndarray:
 
 class _Canvas:
     # Spots near a point, nearest first: Vogel's spiral.
-    _SPOTS = SPACING * 0.4 * np.sqrt(np.arange(600)) * np.exp(2.39996j * np.arange(600))
+    _SPOTS = SPACING * 0.5 * np.sqrt(np.arange(600)) * np.exp(2.39996j * np.arange(600))
 
     def __init__(self, graph: Graph, members: np.ndarray, places: np.ndarray) -> None:
         self.graph = graph
@@ -153,7 +154,7 @@ class _Canvas:
         outward = 1.7 * anchor / abs(anchor) if anchor else 4.5 * heading
         spots = anchor + SPACING * outward + self._SPOTS
         room = np.abs(spots[:, None] - np.array(list(self.places.values()))).min(axis=1)
-        self.places[int(node)] = spots[np.argmax(np.minimum(room, 0.8 * SPACING))]
+        self.places[int(node)] = spots[np.argmax(np.minimum(room, SPACING * (0.8 if role == "context" else 1.2)))]
         self.roles[int(node)] = role
 
     def promote(self, nodes: Sequence[int] | np.ndarray, role: str) -> None:

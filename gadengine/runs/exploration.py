@@ -7,7 +7,7 @@ from gadengine.graph import Graph
 
 
 def search(graph: Graph, text: str, most: int = 20) -> np.ndarray:
-    """Positions of the nodes whose id or name holds the text, in any case; an exact id comes first."""
+    """The nodes whose id or name holds the text, in any case; an exact id comes first."""
     exact, matches = graph.ids == text, graph.ids.str.contains(text, case=False, regex=False)
     if graph.names is not None:
         matches |= graph.names.str.contains(text, case=False, regex=False, na=False)
@@ -43,11 +43,11 @@ def source_rows(graph: Graph, nodes: np.ndarray, most: int | None = None) -> pd.
 def paths_to(
     graph: Graph, starts: np.ndarray, wanted: np.ndarray, most: int = 5
 ) -> list[np.ndarray]:
-    """Shortest paths from any start to the nearest ``wanted`` nodes outside them, ignoring direction."""
+    """Shortest undirected paths from any start to the nearest ``wanted`` nodes outside them."""
     parent = np.full(len(graph), -1)
     parent[starts] = frontier = starts
     ends: list[int] = []
-    most = min(most, np.count_nonzero(wanted) - np.count_nonzero(wanted[starts]))
+    most = min(most, int(wanted.sum() - wanted[starts].sum()))
     while len(frontier) and len(ends) < most:
         reached = graph.adjacency[frontier].indices
         origins = np.repeat(frontier, graph.degree[frontier])

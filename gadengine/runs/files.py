@@ -36,7 +36,7 @@ def durable(path: Path) -> Iterator[IO[bytes]]:
 
 
 def write_new(path: Path, content: bytes, overwrite: bool = False) -> None:
-    """Replaces a file only if told to, or if it and the new content both begin with our signature."""
+    """Replaces a file only if told to, or if it and the new content both bear our signature."""
     with explained(path), tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         if path.exists() and not overwrite:
             with path.open("rb") as old:

@@ -38,7 +38,7 @@ def group_table(graph: Graph, detections: dict[str, Detection]) -> pd.DataFrame:
         else sp.csr_array((np.nan_to_num(amount), graph.endpoints), (len(graph),) * 2)
     )
     inside = np.zeros(len(graph))
-    rows = []
+    rows: list[dict[str, object]] = []
     for name, found in detections.items():
         if "groups" not in found.tables:
             continue

@@ -29,6 +29,7 @@ def group_queue(
     return table.assign(
         density=table["links"] / table["possible"],
         expected_density=table["expected"] / table["possible"],
+        lead=table["confident"].map({True: "strong", False: "weak"}).fillna(""),
         known_bad=within(known_bad(run, verdicts)),
         status=np.select(stages, STATUSES[:3], STATUSES[3]),
     )

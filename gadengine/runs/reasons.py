@@ -32,7 +32,8 @@ def group_reasons(run: Run, substructure: int) -> list[str]:
         sentences.append(f"The typical member is more distrusted than {_percent(share)} of nodes.")
     if not group.get("confident", True):
         sentences.append(
-            "On its shape alone this is a weak lead: chance or an ordinary community could explain it."
+            "On its shape alone this is a weak lead: chance or an "
+            "ordinary community could explain it."
         )
     return sentences
 
@@ -40,7 +41,10 @@ def group_reasons(run: Run, substructure: int) -> list[str]:
 def _density(group: pd.Series) -> Iterator[str]:
     who = f"{group['size']:,} nodes"
     if group["kind"] == "block":
-        who = f"Two sides of {group['first_side']:,.0f} and {group['size'] - group['first_side']:,.0f} nodes"
+        who = (
+            f"Two sides of {group['first_side']:,.0f} and "
+            f"{group['size'] - group['first_side']:,.0f} nodes"
+        )
     yield (
         f"{who} share {group['links']:,} of {group['possible']:,} possible links, "
         f"where their degrees predict {number(group['expected'])}."
@@ -48,19 +52,28 @@ def _density(group: pd.Series) -> Iterator[str]:
     if "k" in group and group["kind"] == "core":
         yield f"Each has at least {group['k']:.0f} links to the others."
     if "similarity" in group:
-        yield f"Their mean similarity is {group['similarity']:.2f}; ARISE suspects large, unlike regions."
+        yield (
+            f"Their mean similarity is {group['similarity']:.2f}; "
+            "ARISE suspects large, unlike regions."
+        )
     if "unlikeness" in group:
         verdict = (
             "much like strangers"
             if group["unlikeness"] > 0.62
             else "as alike as ordinary neighbours"
         )
-        yield f"In their attributes they are {verdict}: {group['unlikeness']:.2f}, where linked pairs score 0 and random pairs 1."
+        yield (
+            f"In their attributes they are {verdict}: {group['unlikeness']:.2f}, "
+            "where linked pairs score 0 and random pairs 1."
+        )
     if "strangeness" in group:
         if group["strangeness"] > 0.82:
             yield "They have almost no other contacts in common, unlike a natural community."
         else:
-            yield f"{_percent(1 - group['strangeness'])} of their other contacts are shared beyond chance, as in a natural community."
+            yield (
+                f"{_percent(1 - group['strangeness'])} of their other contacts are "
+                "shared beyond chance, as in a natural community."
+            )
 
 
 def _flow(run: Run, group: pd.Series, nodes: np.ndarray) -> Iterator[str]:
@@ -68,7 +81,9 @@ def _flow(run: Run, group: pd.Series, nodes: np.ndarray) -> Iterator[str]:
     transfers = count(int(group["payments"]), "transfer")
     order = ", each after the last" if group.get("in_time_order") else ""
     yield {
-        "fan-in": f"{hub} received {transfers} from {others} that it has no standing relation with.",
+        "fan-in": (
+            f"{hub} received {transfers} from {others} that it has no standing relation with."
+        ),
         "fan-out": f"{hub} sent {transfers} to {others} that it has no standing relation with.",
         "cycle": f"{transfers} go round {len(nodes)} nodes and return to where they began{order}.",
     }[group["kind"]]
@@ -87,7 +102,10 @@ def _flow(run: Run, group: pd.Series, nodes: np.ndarray) -> Iterator[str]:
             else f"Their amounts lie between {least} and {greatest}."
         )
     odds = np.exp(min(group["evidence"], np.log(1e6)))
-    yield f"Given what is ordinary here, chance would put such a pattern in {'under ' if odds > 999_999 else 'about '}1 graph in {odds:,.0f}."
+    yield (
+        "Given what is ordinary here, chance would put such a pattern in "
+        f"{'under ' if odds > 999_999 else 'about '}1 graph in {odds:,.0f}."
+    )
 
 
 def node_reasons(run: Run, node: int) -> list[str]:
@@ -109,7 +127,8 @@ def node_reasons(run: Run, node: int) -> list[str]:
                 sentences.append(f"{columns[column]} {_percent(share)} of nodes.")
     neighbours = run.graph.neighbours(node)
     sentences += [
-        f"{row.feature}: {row.value}, against {row.neighbours} among its neighbours and {row.graph} overall."
+        f"{row.feature}: {row.value}, against {row.neighbours} among "
+        f"its neighbours and {row.graph} overall."
         for row in node_contrasts(run, node).query("contrast >= 1").head(3).itertuples()
     ]
     if (words := run.graph.sparse_attributes) is not None and len(neighbours):
@@ -117,18 +136,21 @@ def node_reasons(run: Run, node: int) -> list[str]:
         shared = np.isin(own, words[neighbours[:_SAMPLE]].indices).sum()
         usual = words.nnz / len(run.graph)
         sentences.append(
-            f"It has {count(len(own), 'sparse attribute')}, where {usual:.0f} is usual, and shares {shared} with its neighbours."
+            f"It has {count(len(own), 'sparse attribute')}, where {usual:.0f} is "
+            f"usual, and shares {shared} with its neighbours."
         )
     if run.graph.labels is not None and (
         bad := np.count_nonzero(run.graph.labels[neighbours] == ANOMALOUS)
     ):
         sentences.append(
-            f"{bad:,} of its {count(len(neighbours), 'neighbour')} {'is' if bad == 1 else 'are'} labelled anomalous."
+            f"{bad:,} of its {count(len(neighbours), 'neighbour')} "
+            f"{'is' if bad == 1 else 'are'} labelled anomalous."
         )
     if "amnet" in run.detections and len((attention := run.detections["amnet"].nodes).columns) > 2:
         high = attention.iloc[:, -1]
         sentences.append(
-            f"AMNet gives {high.iloc[node]:.0%} of its attention to the high-pass filter, which picks out "
+            f"AMNet gives {high.iloc[node]:.0%} of its attention to the "
+            "high-pass filter, which picks out "
             f"differences from neighbours; the average node gets {high.mean():.0%}."
         )
     return sentences or ["Nothing about it stands out."]
@@ -140,13 +162,13 @@ def groups_of(run: Run, node: int) -> pd.DataFrame:
 
 
 def node_contrasts(run: Run, node: int) -> pd.DataFrame:
-    """Each named feature beside what is typical of the node's neighbours and of the graph, oddest first."""
+    """Each named feature beside that of the neighbours and of the graph, oddest first."""
     graph, neighbours = run.graph, run.graph.neighbours(node)
     near = neighbours[:: len(neighbours) // _SAMPLE + 1]
     sample = np.r_[node, near, 0 : len(graph) : len(graph) // _SAMPLE + 1]
     degree = pd.DataFrame({"neighbours": graph.degree})
     rows = [
-        (str(name), *_contrast(column, len(near)))
+        (str(name) if name in graph.attributes else name.capitalize(), *_contrast(column, len(near)))
         for table in (graph.attributes.iloc[:, :_WIDEST], run.activity, degree)
         if len(table.columns)
         for name, column in table.iloc[sample].items()

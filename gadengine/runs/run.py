@@ -89,7 +89,7 @@ class Run:
         )
 
     def members_of(self, substructure: int) -> np.ndarray:
-        """Node positions: a fan's hub comes first, a cycle is in order, a block goes side by side."""
+        """Node positions: a fan's hub first, a cycle in order, a block side by side."""
         if not 1 <= substructure <= self.membership.shape[0]:
             raise InputError(f"This run has no substructure {substructure}.")
         start, stop = self.membership.indptr[substructure - 1 : substructure + 1]
@@ -112,13 +112,14 @@ class Run:
         scores = {name: self.score(name, alpha, fusion)[nodes] for name in names}
         scores |= {name: values.to_numpy()[nodes] for name, values in self.baselines.items()}
         anomalous, types = labels[nodes] == ANOMALOUS, self.graph.anomaly_types
-        basis = f"{count(len(nodes), 'held-out node' if held_out else 'labelled node')}, {anomalous.sum():,} of them"
+        measured = count(len(nodes), "held-out node" if held_out else "labelled node")
+        kind = "planted anomalies" if self.planted else "anomalous"
         return Comparison(
             scores,
             list(self.baselines),
             anomalous,
             None if types is None else types[nodes].remove_unused_categories(),
-            f"{basis} {'planted anomalies' if self.planted else 'anomalous'}",
+            f"{measured}, {anomalous.sum():,} of them {kind}",
         )
 
     def proposer(self, ranking: str = "score") -> str | None:

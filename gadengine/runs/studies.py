@@ -51,19 +51,23 @@ def _amnet(**settings: Any) -> Variant:
 
 STUDIES = {
     "detectors": Study(
-        "Label-free detectors", "ARISE, table IV",
+        "Label-free detectors",
+        "ARISE, table IV",
         {"ARISE": _arise(), "Rings": Variant("rings"), "Trivial baseline": Variant("baseline")},
     ),
     "edge-drop": Study(
-        "Rings with a tenth of their links dropped", "ARISE, table V",
+        "Rings with a tenth of their links dropped",
+        "ARISE, table V",
         {"ARISE": Variant(change="drop"), "Rings": Variant("rings", change="drop")},
     ),
     "similarity": Study(
-        "Raw attributes against embeddings", "ARISE, table VI",
+        "Raw attributes against embeddings",
+        "ARISE, table VI",
         {"Raw attributes": _arise(similarity="attributes"), "Embeddings": _arise()},
     ),
     "regions": Study(
-        "Region proposals", "ARISE, table VII",
+        "Region proposals",
+        "ARISE, table VII",
         {
             "Greedy modularity": _arise(regions="greedy-modularity"),
             "Label propagation": _arise(regions="label-propagation"),
@@ -72,7 +76,8 @@ STUDIES = {
         },
     ),
     "size": Study(
-        "Size and averaging", "ARISE, table VIII",
+        "Size and averaging",
+        "ARISE, table VIII",
         {
             "Node pairs": _arise(size="pairs"),
             "No averaging": _arise(averaging=False),
@@ -81,34 +86,52 @@ STUDIES = {
         },
     ),
     "fusion": Study(
-        "Fusing the two scores", "ARISE, table IX",
+        "Fusing the two scores",
+        "ARISE, table IX",
         {"Max": Variant(fusion="max"), "Sum": Variant(fusion="sum"), "Weighted": _arise()},
     ),
     "alpha": Study(
-        "AUC against alpha", "ARISE, figure 6 and table X",
-        {"ARISE": _arise(), "Rings": Variant("rings")}, "alpha",
+        "AUC against alpha",
+        "ARISE, figure 6 and table X",
+        {"ARISE": _arise(), "Rings": Variant("rings")},
+        "alpha",
     ),
     "ratios": Study(
-        "AUC against alpha, by topology-to-attribute ratio", "ARISE, figure 8",
-        {f"{a}:{b}": Variant(change=(a, b)) for a, b in PAPER_RATIOS}, "alpha",
+        "AUC against alpha, by topology-to-attribute ratio",
+        "ARISE, figure 8",
+        {f"{a}:{b}": Variant(change=(a, b)) for a, b in PAPER_RATIOS},
+        "alpha",
     ),
     "precision": Study(
-        "Precision@K by anomaly type", "ARISE, figures 4 and 7",
-        {"Alpha 0.2": Variant(alpha=0.2), "Alpha 0.8": _arise()}, "k",
+        "Precision@K by anomaly type",
+        "ARISE, figures 4 and 7",
+        {"Alpha 0.2": Variant(alpha=0.2), "Alpha 0.8": _arise()},
+        "k",
     ),
     "amnet-ablation": Study(
-        "AMNet without its parts", "AMNet, table 3",
-        {"Chebyshev filters": _amnet(network="chebyshev"), "No attention constraint": _amnet(beta=0.0), "AMNet": _amnet()},
+        "AMNet without its parts",
+        "AMNet, table 3",
+        {
+            "Chebyshev filters": _amnet(network="chebyshev"),
+            "No attention constraint": _amnet(beta=0.0),
+            "AMNet": _amnet(),
+        },
     ),
     "amnet-filters": Study(
-        "Number and order of filters", "AMNet, section 3.3",
-        {f"K = {k}, M = {m}": _amnet(filters=k, order=m) for k, m in ((1, 5), (2, 2), (2, 5), (2, 8), (3, 5), (4, 5))},
+        "Number and order of filters",
+        "AMNet, section 3.3",
+        {
+            f"K = {k}, M = {m}": _amnet(filters=k, order=m)
+            for k, m in ((1, 5), (2, 2), (2, 5), (2, 8), (3, 5), (4, 5))
+        },
     ),
     "gnn-baselines": Study(
-        "AMNet against general GNNs", "AMNet, table 1",
-        {name: _amnet(network=name.lower()) for name in ("GCN", "GraphSAGE", "GAT", "GIN")} | {"AMNet": _amnet()},
+        "AMNet against general GNNs",
+        "AMNet, table 1",
+        {name: _amnet(network=name.lower()) for name in ("GCN", "GraphSAGE", "GAT", "GIN")}
+        | {"AMNet": _amnet()},
     ),
-}  # fmt: skip
+}
 
 
 def run_studies(
@@ -170,7 +193,8 @@ def best_alphas(results: pd.DataFrame) -> list[str]:
     swept = results[(results["metric"] == "auc") & results["x"].notna()]
     best = swept.loc[swept.groupby(["study", "variant"], sort=False)["mean"].idxmax()]
     return [
-        f"{row.variant}: the best alpha is {row.x:g} (AUC {row.mean:.3f}). It was picked by looking at the labels, so that AUC flatters."
+        f"{row.variant}: the best alpha is {row.x:g} (AUC {row.mean:.3f}). It was picked "
+        "by looking at the labels, so that AUC flatters."
         for row in best.itertuples()
     ]
 
@@ -183,7 +207,8 @@ def _check(graph: Graph, names: Sequence[str], seeds: int) -> None:
     for name in names:
         if graph.edge_count > _MOST_EDGES.get(name, np.inf):
             raise InputError(
-                f"The {name} study takes up to {_MOST_EDGES[name]:,} edges, and {graph.title} has {graph.edge_count:,}."
+                f"The {name} study takes up to {_MOST_EDGES[name]:,} edges, and "
+                f"{graph.title} has {graph.edge_count:,}."
             )
 
 

@@ -64,7 +64,7 @@ def find_groups(links: Links, seed_lists: list[Seeds]) -> Iterator[Found]:
     )
     for two_sided in (0, 1):
         grouped = np.zeros(size, np.bool_)
-        for seeds in (lists[two_sided] for lists in seed_lists):
+        for seeds in (lists.blocks if two_sided else lists.rings for lists in seed_lists):
             budget = search.sizes[3] + _WORK + _WORK_A_LINK * len(links.indices)
             for first in range(0, len(seeds), _SEEDS_A_CALL):
                 batch = seeds[first : first + _SEEDS_A_CALL]
@@ -181,7 +181,7 @@ def _tally(search: _Search, two_sided: int) -> tuple[int, int, float]:
 
 @kernel
 def _evidence(count: int, pairs: int, surprise: float, sizes: np.ndarray, nodes: int) -> float:
-    """The log-likelihood ratio, less the log of the number of groups that could have been picked."""
+    """The log-likelihood ratio, less the log of the number of such groups to pick from."""
     density = count / pairs
     fit = count * np.log(density) + (pairs - count) * np.log(max(1 - density, 1e-9))
     choices = lgamma(nodes + 1) - lgamma(nodes - sizes[0] - sizes[1] + 1)

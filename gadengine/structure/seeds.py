@@ -29,7 +29,7 @@ class Seeds(NamedTuple):
 
 
 def find_seeds(links: Links, anchors: np.ndarray, thorough: bool) -> Seeds:
-    """Pairs to grow rings from (linked) and blocks from (unlinked), most promise for the work first.
+    """Pairs to grow rings from (linked) and blocks from (unlinked), best for their cost first.
 
     Two-step paths through hubs are skipped once they would pass a budget; if ``thorough``, those
     through nodes of ordinary degree never are.
@@ -83,7 +83,8 @@ def _best_partners(
         chance = paths / len(indices)
         for slot in range(indptr[u], indptr[u + 1]):
             v = indices[slot]
-            seen, expected = seen + shared[v], expected + chance * (indptr[v + 1] - indptr[v] - 1)
+            seen += int(shared[v])
+            expected += chance * int(indptr[v + 1] - indptr[v] - 1)
             if shared[v]:
                 excess = _excess(shared[v], chance * (indptr[v + 1] - indptr[v]))
                 if excess + links.surprise[slot] - np.log(size) > promise[row, 0]:

@@ -17,7 +17,7 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def visit(browser):
-    """Opens an address as a new visitor. Any request to another host, dialog or crash fails the test."""
+    """Opens an address as a new visitor. An outside request, dialog or crash fails the test."""
     contexts, faults = [], []
 
     def open_page(url):

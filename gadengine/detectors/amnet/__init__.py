@@ -19,7 +19,7 @@ BASELINES = {"gcn": "GCN", "graphsage": "GraphSAGE", "gat": "GAT", "gin": "GIN"}
 
 @dataclass(frozen=True)
 class AMNet(Detector):
-    """Learns from labels which frequencies of the attributes set anomalies apart. Scores are log-odds."""
+    """Learns which frequencies of the attributes set anomalies apart. Scores are log-odds."""
 
     name: ClassVar[str] = "amnet"
 

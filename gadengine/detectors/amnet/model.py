@@ -43,5 +43,5 @@ class Network(nn.Module):
 
 
 def margin_violation(attention: Tensor, anomalous: Tensor, margin: float) -> Tensor:
-    """Equation 9 by node: max(0, r (a_L - a_H) + zeta), with r = 1 for anomalies and -1 otherwise."""
+    """Equation 9 by node: max(0, r (a_L - a_H) + zeta), r = 1 for anomalies, else -1."""
     return ((2 * anomalous - 1) * (attention[0] - attention[-1]) + margin).relu()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from copy import deepcopy
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -46,11 +46,12 @@ def fit(
 
     parameters = dict(model.named_parameters())
     theta = [parameters.pop("theta")] if "theta" in parameters else []
+    rates: list[dict[str, Any]] = [
+        {"params": list(parameters.values())},
+        {"params": theta, "lr": FILTER_LEARNING_RATE, "weight_decay": 0},
+    ]
     optimiser = torch.optim.AdamW(
-        [
-            {"params": list(parameters.values())},
-            {"params": theta, "lr": FILTER_LEARNING_RATE, "weight_decay": 0},
-        ],
+        rates,
         settings.learning_rate,
         weight_decay=settings.weight_decay,
         fused=True,

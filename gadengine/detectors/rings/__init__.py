@@ -36,8 +36,8 @@ class Rings(Detector):
         graph, features = task.graph, task.features
         rating = graph.edge_values("rating")
         if rating is not None and (rating < 0).any() and (rating >= 0).any():
-            friendly = ~(rating < 0)
-            ties = symmetric_adjacency(*(ends[friendly] for ends in graph.endpoints), len(graph))
+            friendly, (source, target) = ~(rating < 0), graph.endpoints
+            ties = symmetric_adjacency(source[friendly], target[friendly], len(graph))
             core, distrust = core_numbers(ties), distrust_scores(graph, rating, ties)
         else:
             friendly = np.ones(len(graph.edges), bool)
@@ -97,7 +97,7 @@ def _distinct(proposals: list[Proposal], most: int) -> list[Proposal]:
 
 
 def _unvouched(nodes: np.ndarray, ties: sp.csr_array, distrust: np.ndarray) -> float:
-    """Near 0 for members that many outsiders know and trust. Their own ratings vouch for nothing."""
+    """Near 0 for members whom many outsiders trust. Their own ratings vouch for nothing."""
     rows = ties[nodes]
     outside = np.diff(rows.indptr) - np.diff(rows[:, nodes].indptr)
     renown = outside.mean() / (2 * ties.nnz / ties.shape[0])

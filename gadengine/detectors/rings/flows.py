@@ -97,7 +97,7 @@ def _beyond_peers(evidence: np.ndarray, activity: np.ndarray) -> np.ndarray:
     A shape that one peer in a hundred shows is thereby ordinary, however improbable in theory.
     """
     band = np.log2(np.maximum(2 * activity // _BUSY, 1)).astype(int) + (activity >= SMALLEST_FAN)
-    hubs = max(np.count_nonzero(activity >= SMALLEST_FAN), 1)
+    hubs = int(np.count_nonzero(activity >= SMALLEST_FAN))
     beyond = np.zeros(len(evidence))
     for level in np.unique(band):
         peers = band == level

@@ -20,7 +20,7 @@ HALF_SURE = 30.0  # nats of evidence that give a dense group a confidence of one
 
 
 def dense_proposals(ties: sp.csr_array, core: np.ndarray, likeness: Likeness) -> Iterator[Proposal]:
-    """Under the null model a link's chance is d_u d_v / 2m, times the lift of its ends' likeness."""
+    """By chance, a link's probability is d_u d_v / 2m, times the lift of its ends' likeness."""
     degree = np.diff(ties.indptr)
     log_degree = np.log(np.maximum(degree, 1), dtype=np.float32)
     surprise = np.float32(np.log(max(ties.nnz, 1))) - np.repeat(log_degree, degree)
@@ -64,7 +64,7 @@ def _describe(found: Found, degree: np.ndarray, ends: int, strangeness: float) -
 
 
 def _judge(found: Found, likeness: Likeness, cosine: float, strangeness: float) -> Proposal:
-    """Density alone convicts no one: friends are dense too, but alike and with friends in common."""
+    """Density alone convicts no one: friends are dense too, but alike and with shared friends."""
     gap = max(likeness.linked - likeness.unlinked, 1e-6)
     unlikeness = min(max((likeness.linked - cosine) / gap, 0), 1)
     by_attributes = 1 - likeness.strength * expit((UNLIKE - unlikeness) / 0.08)

@@ -1,4 +1,4 @@
-"""How odd each node is by itself. Evidence is in nats: -log of the share of nodes at least as odd."""
+"""How odd each node is by itself, in nats: -log of the share of nodes at least as odd."""
 
 import numpy as np
 import pandas as pd
@@ -57,7 +57,7 @@ def _extremeness(columns: np.ndarray) -> np.ndarray:
 
 
 def _attribute_evidence(features: Features, ties: sp.csr_array, likeness: Likeness) -> np.ndarray:
-    """Mismatch with the one- and two-hop context, and extremeness as far as it goes with mismatch."""
+    """Mismatch with the one- and two-hop context, and extremeness where the two go together."""
     vectors = likeness.vectors
     near = neighbour_mean(ties, vectors)
     context = two_hop_mean(ties, vectors, near)
