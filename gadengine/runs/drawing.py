@@ -154,7 +154,9 @@ class _Canvas:
         outward = 1.7 * anchor / abs(anchor) if anchor else 4.5 * heading
         spots = anchor + SPACING * outward + self._SPOTS
         room = np.abs(spots[:, None] - np.array(list(self.places.values()))).min(axis=1)
-        self.places[int(node)] = spots[np.argmax(np.minimum(room, SPACING * (0.8 if role == "context" else 1.2)))]
+        self.places[int(node)] = spots[
+            np.argmax(np.minimum(room, SPACING * (0.8 if role == "context" else 1.2)))
+        ]
         self.roles[int(node)] = role
 
     def promote(self, nodes: Sequence[int] | np.ndarray, role: str) -> None:

@@ -168,7 +168,10 @@ def node_contrasts(run: Run, node: int) -> pd.DataFrame:
     sample = np.r_[node, near, 0 : len(graph) : len(graph) // _SAMPLE + 1]
     degree = pd.DataFrame({"neighbours": graph.degree})
     rows = [
-        (str(name) if name in graph.attributes else name.capitalize(), *_contrast(column, len(near)))
+        (
+            str(name) if name in graph.attributes else name.capitalize(),
+            *_contrast(column, len(near)),
+        )
         for table in (graph.attributes.iloc[:, :_WIDEST], run.activity, degree)
         if len(table.columns)
         for name, column in table.iloc[sample].items()

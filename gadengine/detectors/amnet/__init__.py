@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from gadengine.detectors.amnet.filters import chebyshev_terms, normalised_adjacency, responses
 from gadengine.detectors.amnet.model import Network
-from gadengine.detectors.amnet.training import fit
+from gadengine.detectors.amnet.training import batches, fit
 from gadengine.detectors.contract import Detection, Detector, Task
 from gadengine.detectors.device import chunk_rows, on_device, seeded, upload
 
@@ -33,7 +33,7 @@ class AMNet(Detector):
     patience: int = 40
     batch_size: int = 1024
     learning_rate: float = 0.005
-    weight_decay: float = 0.01
+    weight_decay: float = 1.0
     network: str = "bernstein"
     """Or ``chebyshev`` (the paper's AMNet-Cheb), or a baseline: gcn, graphsage, gat, gin."""
 
@@ -49,22 +49,23 @@ class AMNet(Detector):
             inputs = upload(
                 matrix if matrix.size else np.ones((len(matrix), 1), np.float32), device
             )
-            labelled = upload(np.r_[task.supervision.train, task.supervision.validation], device)
             run = self._baseline if self.network in BASELINES else self._filtered
-            return run(task, inputs, labelled)
+            return run(task, inputs)
 
-    def _filtered(self, task: Task, inputs: Tensor, labelled: Tensor) -> Detection:
+    def _filtered(self, task: Task, inputs: Tensor) -> Detection:
         operator = normalised_adjacency(task.graph.adjacency, inputs.device)
         with seeded(task.seed):
             restricted = self.network == "bernstein"
             model = Network(inputs.shape[1], self.hidden, self.filters, self.order, restricted)
         model.to(inputs.device)
         # The terms are fixed, so training touches the labelled rows and never the graph.
+        parts = batches(task, self.batch_size)
+        labelled = upload(np.concatenate(parts), inputs.device)
         terms = torch.stack(
             [term[labelled] for term in chebyshev_terms(operator, inputs, self.order)]
         )
-        batches = -(-len(task.supervision.train) // self.batch_size)
-        history = fit(model, lambda rows: model(terms.index_select(1, rows)), batches, self, task)
+        by_part = [part.contiguous() for part in terms.split(list(map(len, parts)), dim=1)]
+        history = fit(model, lambda part: model(by_part[part]), parts, self, task)
 
         with torch.no_grad():
             coefficients = model.coefficients()
@@ -83,7 +84,7 @@ class AMNet(Detector):
             {"filters": pd.DataFrame(filters), "history": history},
         )
 
-    def _baseline(self, task: Task, inputs: Tensor, labelled: Tensor) -> Detection:
+    def _baseline(self, task: Task, inputs: Tensor) -> Detection:
         from torch_geometric.nn import models
 
         edges = upload(np.array(task.graph.adjacency.nonzero(), np.int64), inputs.device)
@@ -96,6 +97,8 @@ class AMNet(Detector):
         def logits() -> Tensor:
             return classifier(layers(inputs, edges).relu())[:, 0]
 
-        history = fit(model, lambda rows: (logits()[labelled[rows]], None), 1, self, task)
+        parts = batches(task, len(task.graph))  # one, as each step passes over the whole graph
+        nodes = [upload(part, inputs.device) for part in parts]
+        history = fit(model, lambda part: (logits()[nodes[part]], None), parts, self, task)
         with torch.no_grad():
             return Detection(pd.DataFrame({"score": logits().cpu().numpy()}), {"history": history})

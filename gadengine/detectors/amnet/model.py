@@ -22,7 +22,7 @@ class Network(nn.Module):
         self.from_signal = nn.Linear(hidden, hidden // 2)
         self.from_input = nn.Linear(width, hidden // 2, bias=False)
         self.attention = nn.Linear(hidden // 2, 1, bias=False)
-        self.classifier = nn.Sequential(nn.Linear(hidden, hidden), nn.ReLU(), nn.Linear(hidden, 1))
+        self.classifier = nn.Linear(hidden, 1)
 
     def coefficients(self) -> Tensor:
         """(filters, order + 1), of the Chebyshev terms."""

@@ -21,27 +21,28 @@ if TYPE_CHECKING:
     from gadengine.detectors.amnet import AMNet
 
 FILTER_LEARNING_RATE = 0.05
-Forward = Callable[[Tensor], tuple[Tensor, Tensor | None]]
+Forward = Callable[[int], tuple[Tensor, Tensor | None]]
+
+
+def batches(task: Task, size: int) -> list[np.ndarray]:
+    """The training nodes in batches, then the validation nodes. Fixed batches need no gathering."""
+    _, train, validation = task.supervision
+    shuffled = np.random.default_rng(task.seed).permutation(train)
+    return [*np.array_split(shuffled, -(-len(train) // size)), validation]
 
 
 def fit(
-    model: nn.Module, forward: Forward, batches: int, settings: AMNet, task: Task
+    model: nn.Module, forward: Forward, parts: list[np.ndarray], settings: AMNet, task: Task
 ) -> pd.DataFrame:
     """Train, leave the model at its best epoch on validation, and return a row for each epoch.
 
-    ``forward`` maps positions in the training nodes, followed by the validation nodes, to logits
-    and attention.
+    ``forward`` maps the number of one of the ``parts`` to its nodes' logits and attention.
     """
     labels, train, validation = task.supervision
     device = next(model.parameters()).device
-    anomalous = labels[train] == 1
-    targets = upload(anomalous.astype(np.float32), device)
-    # Each class weighs the same in both losses.
-    weights = upload(
-        (0.5 / np.where(anomalous, anomalous.mean(), 1 - anomalous.mean())).astype(np.float32),
-        device,
-    )
-    checked = torch.arange(len(train), len(train) + len(validation), device=device)
+    class_weight = (0.5 * len(train) / np.bincount(labels[train])).astype(np.float32)
+    targets = [upload(labels[part].astype(np.float32), device) for part in parts]
+    weights = [upload(class_weight[labels[part]] / len(part), device) for part in parts]
     truth = labels[validation] == 1
 
     parameters = dict(model.named_parameters())
@@ -61,19 +62,19 @@ def fit(
     best, best_epoch, best_state = -np.inf, 0, model.state_dict()
     for epoch in range(settings.epochs):
         task.report(epoch / settings.epochs)
-        for rows in upload(rng.permutation(len(train)), device).tensor_split(batches):
-            logits, attention = forward(rows)
-            loss = F.binary_cross_entropy_with_logits(logits, targets[rows], reduction="none")
+        for part in rng.permutation(len(parts) - 1):
+            logits, attention = forward(part)
+            loss = F.binary_cross_entropy_with_logits(logits, targets[part], reduction="none")
             if attention is not None:
                 loss = loss + settings.beta * margin_violation(
-                    attention, targets[rows], settings.margin
+                    attention, targets[part], settings.margin
                 )
             optimiser.zero_grad()
-            (loss * weights[rows]).mean().backward()
+            (loss @ weights[part]).backward()
             optimiser.step()
 
         with torch.no_grad():
-            logits, attention = forward(checked)
+            logits, attention = forward(-1)
         ranking = Ranking.of(logits.cpu().numpy(), truth)
         row = {
             "epoch": epoch + 1,
