@@ -1,6 +1,7 @@
 """The command line's arguments. The work is in commands.py, which loads only once they parse."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +14,8 @@ _RUN = "a run's folder, or its id from `gadengine runs`"
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # an id may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         from gadengine import commands
 

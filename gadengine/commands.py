@@ -20,7 +20,7 @@ import gadengine
 from gadengine.errors import InputError
 from gadengine.graph import Graph
 from gadengine.io import ReadOptions, as_graph, describe, summary, to_mat
-from gadengine.runs.files import write_csv, write_new
+from gadengine.runs.files import check_new, write_csv, write_new
 from gadengine.runs.library import Library, data_folder
 from gadengine.runs.run import Run
 from gadengine.runs.storage import check_destination, load_run, save_run
@@ -49,10 +49,9 @@ def detect(options: Namespace) -> None:
         progress("saving", 1)
     _say(*describe(graph), *run.notes, "", run.blend.reason)
     for group in run.substructures().head(3).itertuples():
-        _say(
-            f"  Group {group.substructure}, {group.kind}: "
-            f"{gadengine.group_reasons(run, group.substructure)[0]}"
-        )
+        lead = ", a weak lead" if group.confident is False else ""
+        reason = gadengine.group_reasons(run, group.substructure)[0]
+        _say(f"  Group {group.substructure} ({group.kind}{lead}): {reason}")
     if (comparison := run.evaluate()) is not None:
         _say("", f"Measured on {comparison.basis}:", f"  {'':18}{'AUC':23}Average precision")
         for name, row in comparison.metrics.iterrows():
@@ -119,6 +118,8 @@ def runs(options: Namespace) -> None:
 
 
 def inject(options: Namespace) -> None:
+    if options.out.suffix.lower() != ".mat":
+        raise InputError(f"inject writes a MATLAB file. End {options.out} with .mat.")
     if options.out.resolve() == Path(options.graph).resolve():
         raise InputError("--out names the input, which is never changed. Choose another name.")
     graph = _read(options)
@@ -132,6 +133,8 @@ def inject(options: Namespace) -> None:
 def study(options: Namespace) -> None:
     from gadengine.runs.studies import STUDIES, best_alphas, run_studies
 
+    if options.out is not None:
+        check_new(options.out, b"", options.force)
     graph = _read(options)
     with _progress_bars() as progress:
         results = run_studies(

@@ -128,6 +128,11 @@ class Graph:
             raise InputError(f"{self.title} has no node {ids[int(places.argmin())]!r}.")
         return found[places]
 
+    def labels_with(self, verdicts: np.ndarray | None) -> np.ndarray:
+        """A label for every node. A verdict outranks the graph's own."""
+        labels = np.full(len(self), UNKNOWN, np.int8) if self.labels is None else self.labels
+        return labels if verdicts is None else np.where(verdicts == UNKNOWN, labels, verdicts)
+
     def without_truth(self) -> Graph:
         """The same graph, sharing its arrays, with nothing that a detector must not see."""
         blind = replace(self, labels=None, split=None, anomaly_types=None, planted_rings=None)

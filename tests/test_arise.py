@@ -90,3 +90,11 @@ def test_quality_on_cora(shared):
     metrics = gadengine.detect(shared / "graphs/cora.mat", ["arise"]).evaluate().metrics
     assert metrics.loc["arise", "auc"] > 0.93
     assert metrics.loc["arise", "average_precision"] > 0.70
+
+
+def test_a_clique_in_a_bare_edge_list_ranks_first():
+    bare = gadengine.as_graph(nx.gnm_random_graph(400, 600, seed=0))
+    run = gadengine.detect(
+        gadengine.inject(bare, gadengine.Injection(1, 10, attribute_anomalies=0)), ["arise"]
+    )
+    assert run.evaluate().metrics.loc["arise", "auc"] > 0.95

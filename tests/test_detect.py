@@ -17,7 +17,7 @@ from gadengine.detectors.contract import Task
 from gadengine.detectors.trees import node_table
 from gadengine.evaluation.splits import Supervision, stratified_split
 from gadengine.features import Features
-from gadengine.graph import TEST, TRAIN
+from gadengine.graph import TEST, TRAIN, VALIDATION
 
 
 def quick():
@@ -197,3 +197,15 @@ gadengine.detect(__import__("pandas").DataFrame({"source": [1, 2], "target": [2,
 assert not {"torch", "sklearn", "streamlit", "plotly", "pyvis", "platformdirs"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("part", [TRAIN, VALIDATION])
+def test_a_split_that_lacks_a_part_still_trains(planted, part):
+    split = np.where(np.arange(len(planted)) % 3 == 0, TEST, part)
+    assert "amnet" in detect(replace(planted, split=split), quick()).evaluate().metrics.index
+
+
+def test_a_column_of_decisions_is_never_taken_for_a_list_of_known_bad_ids(planted):
+    cases = pd.DataFrame({"id": planted.ids[:20], "status": ["open", "closed"] * 10, "by": "x"})
+    with pytest.raises(InputError, match="which column is the label"):
+        gadengine.as_graph(planted.without_truth(), labels=cases)

@@ -100,7 +100,8 @@ def test_the_original_is_untouched_and_its_labels_are_not_carried(table):
     shuffle_edges(original)
     assert original.edges.equals(edges) and original.attributes.equals(attributes)
     assert original.labels.all() and not original.account.notes and not original.account.counts
-    assert planted.split is None and planted.labels.sum() == 180
+    assert planted.split is None and (planted.labels == ANOMALOUS).sum() == 180
+    assert not (planted.labels == NORMAL).any()  # its own anomalies are unknown, not normal
 
 
 def test_a_seed_fixes_the_result(table):

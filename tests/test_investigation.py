@@ -174,3 +174,11 @@ def test_the_report_holds_the_findings_as_text(odd):
     assert "&lt;script&gt;alert(1)" in page
     assert "=HYPERLINK(&lt;i&gt;)" in page
     assert not any(part in page for part in ("<script", "<b>", "<i>", "http://", "https://"))
+
+
+def test_exported_verdicts_read_back_as_the_same_labels(odd, tmp_path):
+    run, verdicts = odd
+    verdicts.record(run.members_of(1)[:4], "dismissed")
+    (tmp_path / "v.parquet").write_bytes(export_table(run, verdicts, "verdicts", "parquet"))
+    relabelled = gadengine.as_graph(run.graph.without_truth(), labels=tmp_path / "v.parquet")
+    assert np.array_equal(relabelled.labels, verdicts.labels())

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gadengine.features import Features
 
 DEFAULT_ALPHA = 0.8
+UNLIKE, STRANGE = 0.62, 0.82  # the unlikeness and strangeness that make a group half suspect
 Fusion = Literal["weighted", "sum", "max"]
 
 

@@ -14,8 +14,8 @@ import pandas as pd
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from gadengine.errors import InputError
-from gadengine.graph import ANOMALOUS, NORMAL, Account, Graph, as_numbers
+from gadengine.errors import InputError, check_seed
+from gadengine.graph import ANOMALOUS, NORMAL, UNKNOWN, Account, Graph, as_numbers
 
 ANOMALY_TYPES = ("topology", "attribute", "block")
 SWAPS = ("farthest", "even")
@@ -95,7 +95,7 @@ def inject(graph: Graph, injection: Injection, seed: int = 0) -> Graph:
             f"{graph.title} has no node attributes to swap. "
             "Ask for 0 attribute anomalies, or add a node table."
         )
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(check_seed(seed))
     largest = injection.largest_ring or injection.ring_size
     sizes = rng.integers(injection.ring_size, largest + 1, injection.rings)
     planted = int(sizes.sum()) + injection.attribute_anomalies
@@ -129,13 +129,16 @@ def inject(graph: Graph, injection: Injection, seed: int = 0) -> Graph:
     if len(swapped):
         graph = _swap_attributes(graph, swapped, injection.swap, rng)
 
+    # The graph's own anomalies are neither planted nor normal.
+    rest = NORMAL if graph.labels is None else np.where(graph.labels == ANOMALOUS, UNKNOWN, NORMAL)
     note = (
-        f"{planted:,} anomalies are planted in this copy of the graph (seed {seed}). "
+        f"{planted:,} anomalies are planted in this copy of the graph (seed {seed}): "
+        f"{planted - len(swapped):,} in groups, and {len(swapped):,} by their attributes. "
         "Its labels mark those alone, so every metric is measured on planted anomalies."
     )
     return replace(
         graph,
-        labels=np.where(kinds >= 0, ANOMALOUS, NORMAL).astype(np.int8),
+        labels=np.where(kinds >= 0, ANOMALOUS, rest).astype(np.int8),
         split=None,
         anomaly_types=pd.Categorical.from_codes(kinds, ANOMALY_TYPES).remove_unused_categories(),
         planted_rings=numbers,

@@ -42,12 +42,11 @@ def stratified_split(
 
 
 def complete_split(labels: np.ndarray, given: np.ndarray, seed: int) -> np.ndarray:
-    """Obey a user's split. Where it lacks a class in validation, lend some from training."""
+    """Obey a user's split. A class missing from training or validation is shared between them."""
     split = np.where(labels == UNKNOWN, UNASSIGNED, given).astype(np.int8)
-    spare = stratified_split(
-        np.where(split == TRAIN, labels, UNKNOWN), seed, (1 - VALIDATION_SHARE, VALIDATION_SHARE, 0)
-    )
+    visible = Supervision.of(labels, split).labels
+    shared = stratified_split(visible, seed, (1 - VALIDATION_SHARE, VALIDATION_SHARE, 0))
     for label in (NORMAL, ANOMALOUS):
-        if not np.any((split == VALIDATION) & (labels == label)):
-            split[(spare == VALIDATION) & (labels == label)] = VALIDATION
+        if len(np.unique(split[visible == label])) == 1:
+            split[visible == label] = shared[visible == label]
     return split

@@ -53,7 +53,7 @@ def _tame(numbers: np.ndarray) -> np.ndarray:
     known = numbers[~np.isnan(numbers)]
     low, median, high = np.quantile(known[:: len(known) // _QUANTILE_SAMPLE + 1], [0.1, 0.5, 0.9])
     scale = (high - low) / 2 or np.abs(known - median).mean()
-    tamed = np.arcsinh(np.nan_to_num(((numbers - median) / scale).astype(np.float32)))
+    tamed = np.arcsinh(np.nan_to_num((numbers - median) / scale))
     return (tamed - tamed.mean()) / tamed.std()
 
 

@@ -23,18 +23,18 @@ def find_id(table: Table, ids: pa.Array, ledger: Ledger) -> str:
     known = ids.filter(pc.is_in(ids, everything))
     matches = {c: pc.sum(pc.is_in(distinct[c], known)).as_py() or 0 for c in columns}
     ends = {ledger.roles.get(end, "").casefold() for end in ("source", "target")}
+    most = max(matches.values())
 
     def rank(column: str) -> tuple[bool, ...]:
         return (
-            matches[column] >= max(matches.values()) / 2,
+            matches[column] >= most / 2,
             table.has_header and column.casefold() in ends,
             mentions(column, words.ACTOR) and not mentions(column, words.PROPERTY),
             mentions(column, words.IDENTIFIER),
         )
 
-    best = [column for column in columns if rank(column) == max(map(rank, columns))]
     # A column of counts can match numeric ids by chance, but it repeats itself.
-    return max(best, key=lambda column: len(distinct[column]) if any(matches.values()) else 0)
+    return max(columns, key=lambda column: (rank(column), len(distinct[column]) if most else 0))
 
 
 def find_name(table: Table, columns: list[str]) -> str:
@@ -91,7 +91,9 @@ def find_label(table: Table, columns: list[str], is_label_table: bool) -> str:
         return next(iter(found), "")
     values = {column: distinct_keywords(table, column, 10) for column in columns}
     known = [c for c in columns if values[c] and all(map(_is_label_value, values[c]))]
-    named = [c for c in columns if values[c] and mentions(c, words.LABEL | words.FRAUD)]
+    named = [
+        c for c in columns if values[c] and mentions(c, words.LABEL | words.FRAUD | words.DECISION)
+    ]
     unclear = [
         column
         for column in columns

@@ -33,6 +33,7 @@ FRAUD = _set(
     "malicious bad banned spam spammer scam phishing sybil mule abnormal"
 )
 LABEL = _set("label labels class y target gt truth outcome verdict")
+DECISION = _set("status decision result disposition resolution")
 SUSPICION = _set("suspicious suspect flagged flag blocked")
 SPLIT = _set("split set subset fold partition")
 ANOMALY_TYPE = _set("type kind pattern typology")
@@ -44,9 +45,10 @@ COLUMN_WORDS = frozenset().union(
 
 TRUE = _set("true yes y t wahr vrai ja oui")
 FALSE = _set("false no n f falsch faux nein non")
-ANOMALOUS_VALUES = TRUE | FRAUD | SUSPICION | {"1", "fake", "bot", "attack"}
+ANOMALOUS_VALUES = TRUE | FRAUD | SUSPICION | {"1", "fake", "bot", "attack", "confirmed"}
 NORMAL_VALUES = FALSE | _set(
-    "0 normal benign legit legitimate licit good ok clean genuine honest safe inlier trusted"
+    "0 normal benign legit legitimate licit good ok clean genuine honest safe inlier trusted "
+    "dismissed cleared"
 )
 GAPS = _set("na n/a nan nat null none nil - -- ? #n/a <na> \\n") | {""}
 UNKNOWN_VALUES = GAPS | _set("unknown unlabeled unlabelled pending")

@@ -14,11 +14,11 @@ import psutil
 
 from gadengine.detectors import DETECTORS, make_detector
 from gadengine.detectors.contract import DEFAULT_ALPHA, Detection, Detector, Task, check_alpha
-from gadengine.errors import Cancelled, InputError
+from gadengine.errors import Cancelled, InputError, check_seed
 from gadengine.evaluation.baselines import baseline_scores
 from gadengine.evaluation.splits import Supervision, complete_split, stratified_split
 from gadengine.features import Features
-from gadengine.graph import ANOMALOUS, NORMAL, TRAIN, UNASSIGNED, UNKNOWN, Graph
+from gadengine.graph import ANOMALOUS, NORMAL, TEST, TRAIN, UNASSIGNED, UNKNOWN, Graph
 from gadengine.io import as_graph
 from gadengine.runs.blend import choose_blend
 from gadengine.runs.groups import group_table
@@ -57,16 +57,18 @@ def detect(
         from gadengine.detectors.device import require_card
 
         require_card()
-    if not 0 <= seed < 2**31:
-        raise InputError(f"The seed must be a whole number from 0 to {2**31 - 1}, not {seed}.")
+    check_seed(seed)
     labels, split = _labels_and_split(graph, verdicts, seed)
     supervision = Supervision.of(labels, split)
+    detectors = [detectors] if isinstance(detectors, str) else detectors
     plan, notes = _plan(detectors or default_detectors(labels), supervision)
     if graph.split is None and all(detector.name in LABEL_FREE for detector in plan):
         split = np.full(
             len(graph), UNASSIGNED, np.int8
         )  # nothing learns, so all labels can measure
     _check_memory(graph, [detector.name for detector in plan])
+    if len(np.unique(labels[split == TEST])) == 1:
+        notes.append("The test rows hold one class only, so nothing can be measured on them.")
     if not graph.has_attributes:
         notes.append("The graph has no node attributes, so they were derived from its edges.")
 
@@ -78,16 +80,19 @@ def detect(
 
     blind = graph.without_truth()
     features = Features(blind)
-    kept = [name for name in reuse.detections if name in LABEL_FREE] if reuse else []
-    detections: dict[str, Detection] = {name: reuse.detections[name] for name in kept if reuse}
-    seconds = {name: reuse.seconds[name] for name in kept if reuse}
+    detections: dict[str, Detection] = {}
+    seconds, chosen = {}, {detector.name: asdict(detector) for detector in plan}
+    if reuse is not None:
+        for name in (name for name in reuse.detections if name in LABEL_FREE):
+            detections[name], seconds[name] = reuse.detections[name], reuse.seconds[name]
+            chosen[name] = reuse.settings["detectors"][name]
+    reviewed = 0 if verdicts is None else int(np.count_nonzero(verdicts != UNKNOWN))
     settings = {
         "alpha": alpha,
         "seed": seed,
         "device": device,
-        "verdicts": 0 if verdicts is None else int(np.count_nonzero(verdicts != UNKNOWN)),
-        "detectors": {detector.name: asdict(detector) for detector in plan}
-        | {name: reuse.settings["detectors"][name] for name in kept if reuse},
+        "verdicts": reviewed,
+        "detectors": chosen,
     }
 
     def result() -> Run:
@@ -95,7 +100,7 @@ def detect(
         tables = group_table(graph, detections), features.activity_table, baseline_scores(features)
         return Run(graph, dict(detections), blend, split, *tables, settings, dict(seconds), notes)
 
-    for detector in (detector for detector in plan if detector.name not in kept):
+    for detector in [detector for detector in plan if detector.name not in detections]:
         if interim is not None and len(detections) == 1:
             interim(result())
         task = Task(
@@ -149,7 +154,7 @@ def _check_memory(graph: Graph, detectors: Sequence[str]) -> None:
 def _labels_and_split(
     graph: Graph, verdicts: np.ndarray | None, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    labels = np.full(len(graph), UNKNOWN, np.int8) if graph.labels is None else graph.labels
+    labels = graph.labels_with(None)
     if graph.split is not None:
         split = graph.split
     elif (
@@ -160,7 +165,7 @@ def _labels_and_split(
     else:
         split = np.full(len(graph), TRAIN)
     if verdicts is not None:
-        labels = np.where(verdicts == UNKNOWN, labels, verdicts)
+        labels = graph.labels_with(verdicts)
         split = np.where(verdicts == UNKNOWN, split, TRAIN)
     return labels, complete_split(labels, split, seed)
 

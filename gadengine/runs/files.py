@@ -35,15 +35,18 @@ def durable(path: Path) -> Iterator[IO[bytes]]:
         os.fsync(file.fileno())
 
 
+def check_new(path: Path, content: bytes, overwrite: bool) -> None:
+    """A file is replaced only if told to, or if it and the new content both bear our signature."""
+    if path.exists() and not overwrite:
+        with explained(path), path.open("rb") as old:
+            ours = all(SIGNATURE.encode() in start for start in (old.read(256), content[:256]))
+        if not ours:
+            raise InputError(f"{path} exists already. Choose another name, or add --force.")
+
+
 def write_new(path: Path, content: bytes, overwrite: bool = False) -> None:
-    """Replaces a file only if told to, or if it and the new content both bear our signature."""
+    check_new(path, content, overwrite)
     with explained(path), tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        if path.exists() and not overwrite:
-            with path.open("rb") as old:
-                if not all(SIGNATURE.encode() in start for start in (old.read(256), content[:256])):
-                    raise InputError(
-                        f"{path} exists already. Choose another name, or add --force to replace it."
-                    )
         with durable(Path(scratch, "part")) as file:
             file.write(content)
         Path(scratch, "part").replace(path)

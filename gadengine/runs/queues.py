@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from gadengine.graph import ANOMALOUS, NORMAL, UNKNOWN
+from gadengine.graph import ANOMALOUS, NORMAL
 from gadengine.runs.run import Run
 
 STATUSES = ("open", "partly reviewed", "confirmed", "dismissed")
@@ -11,8 +11,7 @@ STATUSES = ("open", "partly reviewed", "confirmed", "dismissed")
 
 def known_bad(run: Run, verdicts: np.ndarray) -> np.ndarray:
     """Labelled anomalous or confirmed; a verdict outranks a label."""
-    labelled = UNKNOWN if run.graph.labels is None else run.graph.labels
-    return np.where(verdicts == UNKNOWN, labelled, verdicts) == ANOMALOUS
+    return run.graph.labels_with(verdicts) == ANOMALOUS
 
 
 def group_queue(

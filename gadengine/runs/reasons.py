@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from gadengine.detectors.contract import STRANGE, UNLIKE
 from gadengine.features.encoding import is_categorical
 from gadengine.graph import ANOMALOUS, as_numbers
 from gadengine.runs.run import Run
@@ -59,7 +60,7 @@ def _density(group: pd.Series) -> Iterator[str]:
     if "unlikeness" in group:
         verdict = (
             "much like strangers"
-            if group["unlikeness"] > 0.62
+            if group["unlikeness"] > UNLIKE
             else "as alike as ordinary neighbours"
         )
         yield (
@@ -67,7 +68,7 @@ def _density(group: pd.Series) -> Iterator[str]:
             "where linked pairs score 0 and random pairs 1."
         )
     if "strangeness" in group:
-        if group["strangeness"] > 0.82:
+        if group["strangeness"] > STRANGE:
             yield "They have almost no other contacts in common, unlike a natural community."
         else:
             yield (
@@ -78,7 +79,9 @@ def _density(group: pd.Series) -> Iterator[str]:
 
 def _flow(run: Run, group: pd.Series, nodes: np.ndarray) -> Iterator[str]:
     hub, others = run.graph.ids[nodes[0]], count(len(nodes) - 1, "node")
-    transfers = count(int(group["payments"]), "transfer")
+    transfers = count(
+        int(group["payments"]), "rating" if "rating" in run.graph.edges else "transfer"
+    )
     order = ", each after the last" if group.get("in_time_order") else ""
     yield {
         "fan-in": (

@@ -129,11 +129,7 @@ class Run:
 
     def attention_by_class(self, verdicts: np.ndarray) -> tuple[dict[str, np.ndarray], str]:
         """AMNet's attention on its high-pass filter, and which nodes that is for."""
-        labels = (
-            verdicts
-            if self.graph.labels is None
-            else np.where(verdicts == UNKNOWN, self.graph.labels, verdicts)
-        )
+        labels = self.graph.labels_with(verdicts)
         held_out = self.split == TEST
         labels = np.where(held_out, labels, UNKNOWN) if held_out.any() else labels
         high = self.detections["amnet"].nodes.iloc[:, -1].to_numpy()
@@ -142,6 +138,7 @@ class Run:
 
     def personal_filter(self, node: int) -> pd.Series:
         """AMNet's equation 7: the filters' responses, mixed by this node's attention."""
+        self._coefficients("amnet")  # refuses a run without it
         amnet = self.detections["amnet"]
         attention = amnet.nodes.filter(like="attention").iloc[node].to_numpy()
         return amnet.tables["filters"].set_index("frequency") @ attention

@@ -200,10 +200,12 @@ def best_alphas(results: pd.DataFrame) -> list[str]:
 
 
 def _check(graph: Graph, names: Sequence[str], seeds: int) -> None:
-    if unknown := [name for name in names if name not in STUDIES]:
+    if unknown := [name for name in names or [""] if name not in STUDIES]:
         raise InputError(f"There is no study {unknown[0]!r}. Choose from {', '.join(STUDIES)}.")
     if seeds < 1:
         raise InputError(f"A study needs at least one seed, not {seeds}.")
+    if "ratios" in names and not graph.has_attributes:
+        raise InputError(f"The ratios study swaps attributes, and {graph.title} has none.")
     for name in names:
         if graph.edge_count > _MOST_EDGES.get(name, np.inf):
             raise InputError(
@@ -225,8 +227,11 @@ def _measure(run: Run, study: Study, label: str) -> Iterator[dict[str, Any]]:
     variant = study.variants[label]
     for alpha in _ALPHAS if study.sweep == "alpha" else [variant.alpha]:
         comparison = run.evaluate(alpha, variant.fusion)
-        if comparison is None:
-            raise InputError("The test rows of the split must hold anomalous and normal nodes.")
+        if comparison is None or variant.detector not in (*comparison.scores, "baseline"):
+            raise InputError(
+                "This study needs held-out nodes of both classes: at least 10 labels of each, "
+                "or test rows of each in a given split."
+            )
         name = comparison.baselines[-1] if variant.detector == "baseline" else variant.detector
         if study.sweep == "k":
             yield from _precision_by_type(comparison, name, label)

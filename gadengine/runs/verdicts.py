@@ -37,7 +37,13 @@ class Verdicts:
         if verdict not in VERDICTS:
             raise InputError(f"A verdict is {' or '.join(VERDICTS)}, not {verdict!r}.")
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        row = self.graph.fingerprint, now, verdict, json.dumps(self.graph.ids[nodes].tolist()), note
+        row = (
+            self.graph.fingerprint,
+            now,
+            verdict,
+            json.dumps(self.graph.ids[np.atleast_1d(nodes)].tolist()),
+            note,
+        )
         with self._database() as database:
             database.execute("INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?)", row)
 

@@ -11,6 +11,8 @@ from gadengine.detectors.arise.regions import PROPOSALS, propose_regions, topolo
 from gadengine.detectors.contract import Detection, Detector, Task
 from gadengine.detectors.device import on_device, seeded
 
+DERIVED_WEIGHT = 1 / 8
+
 
 @dataclass(frozen=True)
 class Arise(Detector):
@@ -72,8 +74,10 @@ class Arise(Detector):
             vectors if self.similarity == "embeddings" else inputs.raw(),
             self,
         )
+        # A clique's members are alike in structure, so derived attributes alone would clear them.
+        attribute = _min_max(attribute) * (1 if task.graph.has_attributes else DERIVED_WEIGHT)
         return Detection(
-            pd.DataFrame({"topology": _min_max(topology), "attribute": _min_max(attribute)}), tables
+            pd.DataFrame({"topology": _min_max(topology), "attribute": attribute}), tables
         )
 
 

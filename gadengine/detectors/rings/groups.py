@@ -7,6 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import expit
 
+from gadengine.detectors.contract import STRANGE, UNLIKE
 from gadengine.detectors.rings.likeness import Likeness
 from gadengine.structure.dense_groups import Found, find_groups
 from gadengine.structure.kernel import kernel
@@ -15,7 +16,6 @@ from gadengine.structure.seeds import Links, find_seeds
 Proposal = dict[str, Any]
 """A row of the groups table, with its ``nodes``."""
 
-UNLIKE, STRANGE = 0.62, 0.82  # where suspicion is half
 HALF_SURE = 30.0  # nats of evidence that give a dense group a confidence of one half
 
 
