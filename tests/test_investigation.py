@@ -182,3 +182,10 @@ def test_exported_verdicts_read_back_as_the_same_labels(odd, tmp_path):
     (tmp_path / "v.parquet").write_bytes(export_table(run, verdicts, "verdicts", "parquet"))
     relabelled = gadengine.as_graph(run.graph.without_truth(), labels=tmp_path / "v.parquet")
     assert np.array_equal(relabelled.labels, verdicts.labels())
+
+
+@pytest.mark.parametrize("kind", ["cycle", "fan-in", "fan-out"])
+def test_a_drawing_marks_the_edges_of_its_flow(sample_run, kind):
+    group = sample_run.groups[sample_run.groups["kind"] == kind].iloc[0]
+    edges = draw(sample_run, sample_run.score(), substructure=group["substructure"]).edges
+    assert edges["in_flow"].sum() == group["size"] - (kind != "cycle")

@@ -1,6 +1,8 @@
 """Planted anomalies, the papers' studies, and public data sets."""
 
 import io
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,6 +11,7 @@ import gadengine
 from charts.studies import METRICS, study_chart
 from frame import jobs, text, visitor
 from frame.header import header
+from gadengine.errors import InputError
 from gadengine.evaluation.datasets import DATASETS, load_dataset
 from gadengine.evaluation.injection import SWAPS, Injection, inject
 from gadengine.graph import Graph
@@ -61,12 +64,14 @@ def planting(graph: Graph) -> None:
             ),
         }
         wanted = st.form_submit_button("Plant and detect", type="primary")
-
-    def analyse(**options: Any) -> Run:
-        return gadengine.detect(inject(graph, Injection(**recipe)), ["rings", "arise"], **options)
-
-    if wanted:
-        jobs.start_analysis(analyse)
+    if not wanted:
+        return
+    try:
+        planted = replace(inject(graph, Injection(**recipe)), title=f"{graph.title} (test copy)")
+    except InputError as error:
+        text.problem(str(error))
+    else:
+        jobs.start_analysis(partial(gadengine.detect, planted, ["rings", "arise"]))
 
 
 def public_data() -> None:

@@ -53,11 +53,8 @@ def show() -> None:
         paths, notes = traced_paths(view, members, bad)
         expanded = address.numbers("open", len(run.graph))[:12]
         drawing = draw(run, score, substructure=group, node=centre, expanded=expanded, paths=paths)
-        subject = (
-            f"{address.get('run')} group {group}"
-            if group
-            else f"{address.get('run')} node {centre}"
-        )
+        # A trace is part of the subject, so that the view is fitted to its paths.
+        subject = " ".join(address.get(key) or "-" for key in ("run", "group", "centre", "trace"))
         network.show(
             drawing,
             subject,
@@ -74,13 +71,14 @@ def show() -> None:
             if group:
                 details.group_actions(view, group)
     with left:
+        with st.container():
+            learning(view)
         if node is not None:
             with st.container(border=True):
                 details.node_panel(view, node, score)
         if group:
             with st.container(border=True):
                 details.group_panel(view, group)
-        learning(view)
     with right:
         details.evidence(view, members, score)
 

@@ -19,7 +19,7 @@ def investigate(**subject: object) -> None:
 
 def top_groups(view: View) -> None:
     groups = group_queue(view.run, view.reviewed, view.alpha, view.ranking).set_index(
-        "substructure"
+        "substructure", drop=False
     )
     source = view.run.proposer(view.ranking)
     groups = groups[groups["detector"] == source]

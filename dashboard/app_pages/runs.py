@@ -22,7 +22,7 @@ def exports(view: View) -> None:
             "A report for a colleague",
             "One HTML file that opens offline: groups, drawings, reasons, verdicts and settings.",
         )
-        write = partial(html_report, view.run, view.verdicts, view.alpha)
+        write = partial(html_report, view.run, view.verdicts, view.alpha, ranking=view.ranking)
         st.download_button(
             "Download the report",
             write,
@@ -80,7 +80,7 @@ def saved_runs() -> None:
             f"{pd.Timestamp(run.created):%d %b %Y, %H:%M} UTC",
             f"{count(run.nodes, 'node')}, {count(run.edges, 'edge')}",
             ", ".join(map(title, run.detectors.split(", "))),
-            *[f"learned from {count(run.verdicts, 'verdict')}"] * bool(run.verdicts),
+            *[f"learned from verdicts on {count(run.verdicts, 'node')}"] * bool(run.verdicts),
         ]
         entry(run.run, run.title, " · ".join(facts), library)
     entry(analyses.SAMPLE, analyses.SAMPLE_TITLE, "Synthetic, with planted fraud")

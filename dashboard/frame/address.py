@@ -43,7 +43,16 @@ def put(**changes: object) -> None:
 
 
 def open_run(run: str) -> None:
-    put(run=run, alpha=None, ranking=None, source=None, study=None, **SELECTION)
+    put(
+        run=run,
+        alpha=None,
+        ranking=None,
+        source=None,
+        study=None,
+        kind=None,
+        status=None,
+        **SELECTION,
+    )
 
 
 def go(page: str, **changes: object) -> None:

@@ -48,12 +48,7 @@ def _load(folder: Path, version_on_disk: str) -> Run:
     return run
 
 
-@st.cache_resource(
-    show_spinner=(
-        "Analysing the sample. The first start also compiles the "
-        "engine, which takes about half a minute."
-    )
-)
+@st.cache_resource(show_spinner="Analysing the sample and compiling the engine. This happens once.")
 def _sample() -> Run:
     """Computed by the engine once for each version, then kept."""
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in _SAMPLE_FILES)).hexdigest()

@@ -31,11 +31,7 @@ def header(controls: bool = True) -> View:
     alpha = float(address.choice("alpha", [str(float(run.settings["alpha"])), *_ALPHAS]))
     about, picker, slider = st.columns([5, 1.5, 2.2], gap="medium")
     with about:
-        why = (
-            run.blend.reason
-            if ranking == "score"
-            else f"Ranked by {title(ranking)} alone, as you chose."
-        )
+        why = run.describe_ranking(ranking)
         badge = (
             "planted anomalies"
             if run.planted
@@ -49,7 +45,13 @@ def header(controls: bool = True) -> View:
         )
     if controls:
         address.bound(
-            picker.selectbox, "Ranking", "ranking", ranking, options=rankings, format_func=title
+            picker.selectbox,
+            "Ranking",
+            "ranking",
+            ranking,
+            on_switch=address.SELECTION | {"source": None},
+            options=rankings,
+            format_func=title,
         )
         address.bound(
             slider.slider,

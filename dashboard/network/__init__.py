@@ -10,14 +10,18 @@ import streamlit as st
 from pyvis.network import Network
 
 from gadengine.graph import NORMAL
-from gadengine.palette import GREY, HEAT, VERMILION, heat_colour
+from gadengine.palette import BLUE, GREY, HEAT, VERMILION, heat_colour
 from gadengine.runs.drawing import Drawing
 from gadengine.wording import count, number
 
 _HERE = Path(__file__).parent
 _VIS = Path(pyvis.__file__).parent / "lib" / "vis-9.1.2" / "vis-network.min.js"
 _LABELLED_EDGES = 30
-_BOWED = {"type": "curvedCW", "roundness": 0.12}  # keeps an edge clear of its reverse
+_BOWED = {
+    "enabled": True,
+    "type": "curvedCW",
+    "roundness": 0.12,
+}  # keeps an edge clear of its reverse
 
 # A component of its own, with no data, so that the browser is sent the library once.
 _library = st.components.v2.component(
@@ -92,20 +96,19 @@ def build(drawing: Drawing, known_bad: np.ndarray, reviewed: np.ndarray) -> Netw
     few = sum("context" not in kinds for kinds in ends) <= _LABELLED_EDGES
     for edge, kinds in zip(edges, ends, strict=True):
         dim, traced = "context" in kinds, "path" in kinds and kinds <= {"path", "member"}
-        words = _edge_words(edge)
+        marked, words = traced or edge["in_flow"], _edge_words(edge)
+        colour = VERMILION if traced else BLUE if marked else GREY
+        two_way = (edge["target"], edge["source"]) in pairs
         network.add_edge(
             edge["source"],
             edge["target"],
             arrows="to" if drawing.directed else "",
-            color={
-                "color": VERMILION if traced else GREY,
-                "opacity": 0.18 if dim else 0.85 if few or traced else 0.5,
-            },
-            width=2.5 if traced else 1.2,
+            color={"color": colour, "opacity": 0.18 if dim else 0.85 if few or marked else 0.5},
+            width=2.5 if marked else 1.2,
             dashes=bool(edge.get("rating", 0) < 0),
-            smooth=_BOWED if (edge["target"], edge["source"]) in pairs and few else False,
+            smooth=_BOWED if two_way else False,
             words=words,
-            label=words if (few and not dim) or traced else "",
+            label=words if (few and not dim) or marked else "",
             title=", ".join(filter(None, [count(edge["rows"], "row"), words])),
         )
     return network

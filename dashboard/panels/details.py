@@ -57,6 +57,8 @@ def node_panel(view: View, node: int, score: np.ndarray) -> None:
     with st.container(horizontal=True):
         st.button("Expand neighbours", on_click=expand, args=[node])
         st.button("Trace node to known-bad", on_click=address.put, kwargs={"trace": node})
+        if address.get("group"):
+            st.button("Back to the group", on_click=address.put, kwargs={"node": None})
         for group in groups_of(run, node)["substructure"].head(2):
             if str(group) != address.get("group"):
                 st.button(f"Open group {group}", on_click=open_group, args=[group])

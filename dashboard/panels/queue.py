@@ -48,7 +48,7 @@ def queue(view: View) -> None:
         == "Groups"
     )
     with bar.popover("Filter"):
-        table = _filtered(view, of_groups)
+        table, budgeted = _filtered(view, of_groups)
     with bar:
         st.text_input(
             "Search",
@@ -84,20 +84,29 @@ def queue(view: View) -> None:
         -1 if current is None else current,
     )
 
-    place = table.index.get_loc(current) if current in table.index else -1
+    # An entry that has left the queue, by a verdict or a search, leaves its place behind.
+    if current in table.index:
+        place = st.session_state["place"] = table.index.get_loc(current)
+        steps = {"Previous": place - 1, "Next": place + 1}
+    else:
+        place = min(st.session_state.get("place", 0), len(table) - 1)
+        steps = {"Previous": place - 1, "Next": place}
+    done = budgeted["status"].isin(["confirmed", "dismissed"]).sum()
+    filtered = " (filtered)" if address.get("status") or address.get("kind") else ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        text.muted(f"{(table['status'] != 'open').sum():,} of {len(table):,} reviewed")
-        for label, step in (("Previous", -1), ("Next", 1)):
-            within = 0 <= place + step < len(table)
+        text.muted(f"{done:,} of {len(budgeted):,} reviewed{filtered}")
+        for label, target in steps.items():
+            within = 0 <= target < len(table)
             st.button(
                 label,
                 disabled=not within,
                 on_click=opener,
-                args=[table.index[place + step] if within else 0],
+                args=[table.index[target] if within else 0],
             )
 
 
-def _filtered(view: View, of_groups: bool) -> pd.DataFrame:
+def _filtered(view: View, of_groups: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The queue as shown, and everything within the budget whatever its status."""
     budget = address.bound(
         st.number_input,
         "Review budget: the top K",
@@ -109,7 +118,7 @@ def _filtered(view: View, of_groups: bool) -> pd.DataFrame:
     )
     if of_groups:
         table = group_queue(view.run, view.reviewed, view.alpha, view.ranking).set_index(
-            "substructure"
+            "substructure", drop=False
         )
         sources = sorted(
             table["detector"].unique(), key=lambda name: name != view.run.proposer(view.ranking)
@@ -119,6 +128,7 @@ def _filtered(view: View, of_groups: bool) -> pd.DataFrame:
             "Found by",
             "source",
             address.choice("source", sources),
+            on_switch=address.SELECTION,
             options=sources,
             format_func=title,
         )
@@ -126,7 +136,7 @@ def _filtered(view: View, of_groups: bool) -> pd.DataFrame:
         table = _keep(table, "kind", sorted(table["kind"].unique())).head(budget)
     else:
         table = node_queue(view.run, view.reviewed, budget, view.alpha, view.ranking)
-    table = _keep(table, "status", list(STATUSES))
+    shown = _keep(table, "status", list(STATUSES))
     sorts = [name for name in _SORTS if name in table]
     order = address.bound(
         st.selectbox,
@@ -136,7 +146,7 @@ def _filtered(view: View, of_groups: bool) -> pd.DataFrame:
         options=sorts,
         format_func=_SORTS.get,
     )
-    return table.sort_values(order, ascending=order == "rank", kind="stable")
+    return shown.sort_values(order, ascending=order == "rank", kind="stable"), table
 
 
 def _keep(table: pd.DataFrame, column: str, options: list[str]) -> pd.DataFrame:

@@ -57,7 +57,13 @@ def learning(view: View) -> None:
     if not confirmed + dismissed:
         return
     with st.container(horizontal=True, vertical_alignment="center", border=True):
-        text.muted(f"{count(confirmed, 'node')} confirmed, {dismissed:,} dismissed")
+        latest = view.verdicts.log().iloc[-1]
+        what = (
+            latest["nodes"][0] if len(latest["nodes"]) == 1 else count(len(latest["nodes"]), "node")
+        )
+        text.muted(
+            f"{confirmed:,} confirmed, {dismissed:,} dismissed. Latest: {latest['verdict']} {what}."
+        )
         st.button(
             "Undo",
             help="Take back the latest verdict",

@@ -10,7 +10,8 @@ import streamlit as st
 _column = st.column_config
 _COLUMNS: dict[str, Any] = {
     "open": _column.TextColumn("", width=24),
-    "rank": _column.NumberColumn("#", width=40),
+    "rank": _column.NumberColumn("#", width=34),
+    "substructure": _column.NumberColumn("Group", width=50),
     "kind": _column.TextColumn("Kind", width=58),
     "lead": _column.TextColumn("Lead", width=54, help="Whether its shape alone is convincing"),
     "size": _column.NumberColumn("Size", format="localized", width=48),
@@ -26,21 +27,22 @@ _COLUMNS: dict[str, Any] = {
         "Bad", width=42, help="Members labelled anomalous, or confirmed"
     ),
     "neighbours": _column.NumberColumn("Links", format="localized", width=52),
-    "status": "Status",
+    "status": _column.TextColumn("Status", width=74),
     "node": "Node",
     "name": "Name",
     "label": "Label",
 }
 GROUP_COLUMNS = [
     "rank",
+    "substructure",
     "kind",
-    "lead",
     "size",
+    "status",
+    "lead",
+    "known_bad",
+    "amount",
     "density",
     "expected_density",
-    "amount",
-    "known_bad",
-    "status",
 ]
 NODE_COLUMNS = ["rank", "node", "name", "score", "neighbours", "amount", "label", "status"]
 

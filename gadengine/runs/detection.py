@@ -63,9 +63,7 @@ def detect(
     detectors = [detectors] if isinstance(detectors, str) else detectors
     plan, notes = _plan(detectors or default_detectors(labels), supervision)
     if graph.split is None and all(detector.name in LABEL_FREE for detector in plan):
-        split = np.full(
-            len(graph), UNASSIGNED, np.int8
-        )  # nothing learns, so all labels can measure
+        split = np.full_like(split, UNASSIGNED)  # nothing learns, so all labels can measure
     _check_memory(graph, [detector.name for detector in plan])
     if len(np.unique(labels[split == TEST])) == 1:
         notes.append("The test rows hold one class only, so nothing can be measured on them.")
@@ -132,13 +130,12 @@ def default_detectors(labels: np.ndarray | None) -> list[str]:
 
 
 def estimate_memory(graph: Graph, detectors: Sequence[str]) -> int:
-    """Bytes that a run needs beyond the graph itself; fitted to measurements, on the high side."""
+    """Roughly the bytes that a run needs beyond the graph itself."""
     width = min(graph.attributes.shape[1], 64) + 64 * (graph.sparse_attributes is not None) + 16
     copies = max({"amnet": 8, "trees": 9}.get(name, 5) for name in detectors)
-    flows = 150 if {"time", "amount"} & set(graph.edges) else 50
-    return len(graph) * (4 * width * copies + 600 * ("arise" in detectors)) + flows * len(
-        graph.edges
-    )
+    an_edge = 150 if {"time", "amount"} & set(graph.edges) else 50
+    a_node = 4 * width * copies + 600 * ("arise" in detectors)
+    return a_node * len(graph) + an_edge * len(graph.edges)
 
 
 def _check_memory(graph: Graph, detectors: Sequence[str]) -> None:

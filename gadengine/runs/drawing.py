@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from gadengine.graph import Graph
 from gadengine.runs.exploration import rows_among
@@ -22,7 +23,7 @@ class Drawing:
     """Indexed by position: ``label``, ``role`` (member, path, expanded or context), ``x``, ``y``,
     ``score``, and ``heat``, which runs from 0 for the lowest node to 1 for the highest."""
     edges: pd.DataFrame
-    """``source``, ``target``, ``rows``, and ``amount`` and ``rating`` where the graph has them."""
+    """``source``, ``target``, ``rows``, ``in_flow``, and any ``amount`` and ``rating``."""
     directed: bool
     notes: list[str]
 
@@ -48,6 +49,9 @@ def draw(
         priority = score[members]
         priority[0] = np.inf if group["kind"].startswith("fan") else priority[0]
         shown = np.sort(_highest(shown, priority, MOST_MEMBERS))
+    if group["kind"] in ("core", "community"):  # so that its cliques sit together on the circle
+        links = graph.adjacency[members[shown]][:, members[shown]]
+        shown = shown[reverse_cuthill_mckee(links, symmetric_mode=True)]
     members = members[shown]
     canvas = _Canvas(graph, members, _arrange(group, shown))
 
@@ -96,7 +100,18 @@ def draw(
     dim = [position for position, role in canvas.roles.items() if role == "context"]
     edges = merged_edges(graph, nodes)
     edges = edges[~(edges["source"].isin(dim) & edges["target"].isin(dim))]
+    pairs = pd.MultiIndex.from_frame(edges[["source", "target"]])
+    edges = edges.assign(in_flow=pairs.isin(_flow_pairs(group["kind"], members.tolist())))
     return Drawing(pd.DataFrame(table, index=nodes), edges, graph.directed, notes)
+
+
+def _flow_pairs(kind: str, members: list[int]) -> list[tuple[int, int]]:
+    hub, *others = members
+    return {
+        "cycle": list(zip(members, [*others, hub], strict=True)),
+        "fan-in": [(other, hub) for other in others],
+        "fan-out": [(hub, other) for other in others],
+    }.get(kind, [])
 
 
 def merged_edges(graph: Graph, nodes: np.ndarray) -> pd.DataFrame:
@@ -119,17 +134,16 @@ def _arrange(group: pd.Series, order: np.ndarray) -> np.ndarray:
     """Places as complex numbers: two columns for a block, else a circle around any hub."""
     if group["kind"] == "block":
         far = order >= group["first_side"]
-        height = SPACING * 0.6 * max(far.sum(), (~far).sum())
+        height = SPACING * 0.95 * max(far.sum(), (~far).sum())
         places = np.zeros(len(order), complex)
-        for side, x in ((~far, -0.4), (far, 0.4)):
+        for side, x in ((~far, -0.45), (far, 0.45)):
             places[side] = height * (x + 1j * np.linspace(-0.5, 0.5, side.sum()))
         return places
     hubs = int(group["kind"] in ("node", "fan-in", "fan-out"))
     size = len(order) - hubs
     radius = max(size * SPACING / (2 * np.pi), 2.5 * SPACING)
-    return np.r_[
-        np.zeros(hubs), radius * np.exp(2j * np.pi * (np.arange(size) / max(size, 1) - 0.24))
-    ]
+    circle = radius * np.exp(2j * np.pi * (np.arange(size) / max(size, 1) - 0.24))
+    return np.r_[np.zeros(hubs), circle + 0.7 * circle.real]  # widened, to make room for labels
 
 
 class _Canvas:

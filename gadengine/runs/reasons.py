@@ -26,7 +26,8 @@ def group_reasons(run: Run, substructure: int) -> list[str]:
     group = run.groups.iloc[substructure - 1].dropna()
     sentences = list(_flow(run, group, nodes) if "payments" in group else _density(group))
     if group.get("amount"):
-        sentences.append(f"The amounts between members come to {number(group['amount'])}.")
+        which = ", in this pattern or not," if "payments" in group else ""
+        sentences.append(f"All amounts between members{which} come to {number(group['amount'])}.")
     if "by_ratings" in (evidence := run.detections[group["detector"]].nodes):
         distrust = evidence["by_ratings"].to_numpy()
         share = np.mean(distrust < np.median(distrust[nodes]))
@@ -55,7 +56,7 @@ def _density(group: pd.Series) -> Iterator[str]:
     if "similarity" in group:
         yield (
             f"Their mean similarity is {group['similarity']:.2f}; "
-            "ARISE suspects large, unlike regions."
+            "the larger a region and the lower this is, the more ARISE suspects it."
         )
     if "unlikeness" in group:
         verdict = (
@@ -94,7 +95,7 @@ def _flow(run: Run, group: pd.Series, nodes: np.ndarray) -> Iterator[str]:
         span = (
             duration(group["duration"])
             if run.graph.dated
-            else f"{number(group['duration'])} time steps"
+            else count(int(np.ceil(group["duration"])), "time step")
         )
         yield f"They fall within {span}."
     if "least_amount" in group:

@@ -19,13 +19,13 @@ _RADIUS = 13
 _ROWS = 100
 
 
-def html_report(run: Run, verdicts: Verdicts, alpha: float | None = None, top: int = 10) -> str:
+def html_report(
+    run: Run, verdicts: Verdicts, alpha: float | None = None, top: int = 10, ranking: str = "score"
+) -> str:
     """Every confirmed group, then the highest that were not dismissed, and the highest nodes."""
-    labels, standing, score = verdicts.labels(), verdicts.standing(), run.score(alpha=alpha)
-    queue = group_queue(run, labels, alpha)
-    queue = queue[
-        queue["detector"].isin(queue["detector"].head(1)) | (queue["status"] == "confirmed")
-    ]
+    labels, standing, score = verdicts.labels(), verdicts.standing(), run.score(ranking, alpha)
+    queue = group_queue(run, labels, alpha, ranking)
+    queue = queue[(queue["detector"] == run.proposer(ranking)) | (queue["status"] == "confirmed")]
     confirmed, undecided = (
         queue.query("status == 'confirmed'"),
         queue.query("status not in ['confirmed', 'dismissed']"),
@@ -47,13 +47,14 @@ def html_report(run: Run, verdicts: Verdicts, alpha: float | None = None, top: i
             "rows": source_rows(run.graph, members, _ROWS),
         }
         groups.append(group)
-    nodes = node_queue(run, labels, top, alpha)
+    nodes = node_queue(run, labels, top, alpha, ranking)
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     template = environment.from_string(
         files("gadengine.runs").joinpath("report.html").read_text("utf-8")
     )
     return template.render(
         run=run,
+        ranking=ranking,
         alpha=run.settings["alpha"] if alpha is None else alpha,
         account=describe(run.graph),
         comparison=run.evaluate(alpha),
@@ -74,15 +75,12 @@ def _picture(drawing: Drawing) -> dict[str, object]:
     )
     place = nodes["x"] + 1j * nodes["y"]
     lines = []
-    for source, target in zip(drawing.edges["source"], drawing.edges["target"], strict=True):
-        start, end = place[source], place[target]
+    for edge in drawing.edges.itertuples():
+        start, end = place[edge.source], place[edge.target]
         end -= (end - start) / abs(end - start) * _RADIUS
-        lines.append(
-            (
-                *np.round([start.real, start.imag, end.real, end.imag]),
-                nodes["dim"][[source, target]].any(),
-            )
-        )
+        dim = nodes["dim"][edge.source] or nodes["dim"][edge.target]
+        style = "dim" if dim else "flow" if edge.in_flow else ""
+        lines.append((*np.round([start.real, start.imag, end.real, end.imag]), style))
     box = (
         nodes["x"].min() - 70,
         nodes["y"].min() - 30,

@@ -16,7 +16,7 @@ from gadengine.evaluation.comparison import Comparison
 from gadengine.graph import ANOMALOUS, NORMAL, TEST, UNKNOWN, Graph
 from gadengine.runs.blend import Blend
 from gadengine.runs.groups import membership_matrix
-from gadengine.wording import count
+from gadengine.wording import count, title
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
@@ -120,6 +120,15 @@ class Run:
             anomalous,
             None if types is None else types[nodes].remove_unused_categories(),
             f"{measured}, {anomalous.sum():,} of them {kind}",
+        )
+
+    def describe_ranking(self, ranking: str = "score") -> str:
+        if ranking != "score":
+            return f"Ranked by {title(ranking)} alone."
+        reviewed = self.settings["verdicts"]
+        return (
+            self.blend.reason
+            + f" It learned from verdicts on {count(reviewed, 'node')}." * bool(reviewed)
         )
 
     def proposer(self, ranking: str = "score") -> str | None:
