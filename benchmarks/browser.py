@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page, Position, sync_playwright
 
 APP = Path(__file__).parents[1] / "dashboard" / "app.py"
 
@@ -79,8 +79,10 @@ def node_point(page: Page, place: int) -> tuple[float, float]:
 
 def click_row(page: Page, row: int) -> None:
     """Click in the page's first table, which is drawn on a canvas."""
-    table = page.get_by_test_id("stDataFrame").first
-    table.click(position={"x": 150, "y": 50 + 32 * row}, delay=30)
+    table, point = page.get_by_test_id("stDataFrame").first, Position(x=150, y=50 + 32 * row)
+    table.hover(position=point)
+    page.wait_for_timeout(250)  # the grid can miss a click from a pointer just arrived
+    table.click(position=point, delay=60)
 
 
 def upload(page: Page, *files: Path | None) -> None:

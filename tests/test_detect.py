@@ -134,7 +134,7 @@ def test_a_bare_edge_list_runs_and_says_that_attributes_were_derived():
     assert run.to_pyg().score.shape == (34,)
 
 
-def test_alpha_refuses_scores_and_substructures(sample_run):
+def test_alpha_fuses_scores_and_substructures_anew(sample_run):
     nodes = sample_run.detections["arise"].nodes
     assert np.allclose(
         sample_run.score("arise", 0.3), 0.7 * nodes["topology"] + 0.3 * nodes["attribute"]

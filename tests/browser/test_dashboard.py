@@ -50,7 +50,7 @@ def drawing(page, expression):
     return page.locator(".canvas[data-subject]").evaluate(f"({{ view }}) => {expression}")
 
 
-def test_the_sample_fills_every_panel_and_the_slider_refuses_it(server, visit):
+def test_the_sample_fills_every_panel_and_the_slider_fuses_it_anew(server, visit):
     page = visit(server.url)
     expect(page.get_by_text("synthetic data")).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(4)
