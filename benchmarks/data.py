@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 import gadengine
-from gadengine.evaluation.payments import FILE_NAMES
+from gadengine.experiments.payments import FILE_NAMES
 from gadengine.graph import Graph
 
 CITATION_GRAPHS = ("cora", "citeseer", "dblp", "citation", "acm")

@@ -22,7 +22,7 @@ import scipy.sparse as sp
 from numpy.random import Generator
 
 from gadengine.errors import InputError
-from gadengine.evaluation.injection import Injection, inject
+from gadengine.experiments.injection import Injection, inject
 from gadengine.graph import ANOMALOUS, Graph
 
 SHAPES = {

@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmarks.data import CITATION_GRAPHS, SPLITS, load
 from benchmarks.measure import pair, show
-from gadengine.runs.studies import run_studies
+from gadengine.experiments.studies import run_studies
 
 # Duan et al., in the order of CITATION_GRAPHS. Each row names the result that repeats it.
 PUBLISHED = {

@@ -15,8 +15,8 @@ import gadengine
 from benchmarks.data import SPLITS, load
 from benchmarks.measure import hardware, in_fresh_process, pair, peak_gigabytes, show, timed
 from gadengine.evaluation.metrics import Ranking
-from gadengine.evaluation.splits import stratified_split
 from gadengine.graph import ANOMALOUS, Graph
+from gadengine.graph.splits import stratified_split
 
 PEERS = ("DOMINANT", "AnomalyDAE", "CoLA")
 OURS = ("rings", "arise")

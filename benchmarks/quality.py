@@ -13,10 +13,10 @@ import pandas as pd
 import gadengine
 from benchmarks.data import SEEDS, SPLITS, load
 from benchmarks.measure import pair, show
-from gadengine.evaluation.injection import Injection, inject, shuffle_edges
 from gadengine.evaluation.metrics import ring_recovery
-from gadengine.evaluation.splits import stratified_split
+from gadengine.experiments.injection import Injection, inject, shuffle_edges
 from gadengine.graph import ANOMALOUS, Graph
+from gadengine.graph.splits import stratified_split
 from gadengine.runs.run import Run
 
 Target = tuple[float, float] | None

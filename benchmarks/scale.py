@@ -15,12 +15,12 @@ import gadengine
 from benchmarks.graphs import make_graph, write_graph
 from benchmarks.measure import hardware, in_fresh_process, peak_gigabytes, show, timed
 from gadengine.evaluation.metrics import ring_recovery
+from gadengine.exports.drawing import draw
+from gadengine.exports.report import html_report
+from gadengine.exports.tables import export_group, export_table
 from gadengine.graph import Graph
-from gadengine.runs.drawing import draw
-from gadengine.runs.exploration import paths_to, search
-from gadengine.runs.exports import export_group, export_table
-from gadengine.runs.queues import group_queue, node_queue
-from gadengine.runs.report import html_report
+from gadengine.review.exploration import paths_to, search
+from gadengine.review.queues import group_queue, node_queue
 from gadengine.runs.run import Run
 
 CASES = {

@@ -8,13 +8,13 @@ _HOMES = {
     "graph": ["Graph"],
     "io": ["ReadOptions", "as_graph", "read_graph", "to_pyg"],
     "detectors": ["make_detector"],
-    "evaluation.injection": ["Injection", "inject"],
+    "experiments.injection": ["Injection", "inject"],
     "runs.detection": ["detect", "learn"],
-    "runs.library": ["Library"],
-    "runs.reasons": ["group_reasons", "node_reasons"],
+    "store.library": ["Library"],
+    "review.reasons": ["group_reasons", "node_reasons"],
     "runs.run": ["Run"],
-    "runs.studies": ["run_studies"],
-    "runs.storage": ["load_run", "save_run"],
+    "experiments.studies": ["run_studies"],
+    "store.runs": ["load_run", "save_run"],
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names}
 __all__ = list(_MODULE_OF)

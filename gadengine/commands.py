@@ -20,10 +20,10 @@ import gadengine
 from gadengine.errors import InputError
 from gadengine.graph import Graph
 from gadengine.io import ReadOptions, as_graph, describe, summary, to_mat
-from gadengine.runs.files import check_new, write_csv, write_new
-from gadengine.runs.library import Library, data_folder
 from gadengine.runs.run import Run
-from gadengine.runs.storage import check_destination, load_run, save_run
+from gadengine.store.files import check_new, write_csv, write_new
+from gadengine.store.library import Library, data_folder
+from gadengine.store.runs import check_destination, load_run, save_run
 from gadengine.wording import interval, title
 
 
@@ -71,7 +71,7 @@ def inspect(options: Namespace) -> None:
 def dashboard(options: Namespace) -> None:
     from streamlit.web import cli
 
-    from gadengine.runs.storage import read_manifest
+    from gadengine.store.runs import read_manifest
 
     if options.run is not None:
         read_manifest(folder := _run_folder(options.run))
@@ -81,7 +81,7 @@ def dashboard(options: Namespace) -> None:
 
 
 def report(options: Namespace) -> None:
-    from gadengine.runs.report import html_report
+    from gadengine.exports.report import html_report
 
     run = _open(options.run)
     _write(
@@ -93,7 +93,7 @@ def report(options: Namespace) -> None:
 
 
 def export(options: Namespace) -> None:
-    from gadengine.runs.exports import export_group, export_table
+    from gadengine.exports.tables import export_group, export_table
 
     run, form = _open(options.run), options.out.suffix.lower().lstrip(".")
     verdicts = Library().verdicts(run.graph)
@@ -126,12 +126,12 @@ def inject(options: Namespace) -> None:
     planted = gadengine.inject(
         graph, _injection(options, graph) or gadengine.Injection.suited_to(graph), options.seed
     )
-    _say(planted.account.notes[-1])
+    _say(planted.import_report.notes[-1])
     _write(options, to_mat(planted))
 
 
 def study(options: Namespace) -> None:
-    from gadengine.runs.studies import STUDIES, best_alphas, run_studies
+    from gadengine.experiments.studies import STUDIES, best_alphas, run_studies
 
     if options.out is not None:
         check_new(options.out, b"", options.force)
@@ -161,7 +161,7 @@ def study(options: Namespace) -> None:
 def _read(options: Namespace) -> Graph:
     source: Any = options.graph
     if source.startswith("public:"):
-        from gadengine.evaluation.datasets import load_dataset
+        from gadengine.experiments.datasets import load_dataset
 
         source = load_dataset(source.removeprefix("public:"), data_folder() / "datasets")
     chosen = ReadOptions(

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 import gadengine
-from gadengine.evaluation.payments import FILE_NAMES
+from gadengine.experiments.payments import FILE_NAMES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")

@@ -12,14 +12,14 @@ from charts.studies import METRICS, study_chart
 from frame import jobs, text, visitor
 from frame.header import header
 from gadengine.errors import InputError
-from gadengine.evaluation.datasets import DATASETS, load_dataset
-from gadengine.evaluation.injection import SWAPS, Injection, inject
+from gadengine.experiments.datasets import DATASETS, load_dataset
+from gadengine.experiments.injection import SWAPS, Injection, inject
+from gadengine.experiments.studies import STUDIES, best_alphas, run_studies
 from gadengine.graph import Graph
 from gadengine.runs.detection import default_detectors
-from gadengine.runs.files import write_csv
-from gadengine.runs.library import data_folder
 from gadengine.runs.run import Run
-from gadengine.runs.studies import STUDIES, best_alphas, run_studies
+from gadengine.store.files import write_csv
+from gadengine.store.library import data_folder
 from panels.widgets import chart
 
 _SWAPS = dict(

@@ -6,9 +6,9 @@ import streamlit as st
 import network
 from frame import address, text
 from frame.header import View, header
-from gadengine.runs.drawing import draw
-from gadengine.runs.exploration import paths_to
-from gadengine.runs.queues import known_bad
+from gadengine.exports.drawing import draw
+from gadengine.review.exploration import paths_to
+from gadengine.review.queues import known_bad
 from gadengine.wording import count, listing
 from panels import details
 from panels.queue import queue

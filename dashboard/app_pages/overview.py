@@ -6,7 +6,7 @@ from charts.performance import score_distribution
 from frame import address, text
 from frame.header import View, header
 from gadengine.io import describe
-from gadengine.runs.queues import group_queue, node_queue
+from gadengine.review.queues import group_queue, node_queue
 from gadengine.wording import count, title
 from panels import performance
 from panels.widgets import GROUP_COLUMNS, NODE_COLUMNS, chart, clickable_table

@@ -7,9 +7,9 @@ import streamlit as st
 
 from frame import address, analyses, text, visitor
 from frame.header import View, header
-from gadengine.runs.exports import TABLE_FORMATS, TABLES, export_table
-from gadengine.runs.library import Library
-from gadengine.runs.report import html_report
+from gadengine.exports.report import html_report
+from gadengine.exports.tables import TABLE_FORMATS, TABLES, export_table
+from gadengine.store.library import Library
 from gadengine.wording import count, title
 
 _SHOWN = 20

@@ -12,9 +12,9 @@ import streamlit as st
 import gadengine
 from frame import address, jobs, visitor
 from gadengine.errors import InputError
-from gadengine.runs.library import data_folder
 from gadengine.runs.run import Run
-from gadengine.runs.storage import MANIFEST, load_run, read_manifest, save_run
+from gadengine.store.library import data_folder
+from gadengine.store.runs import MANIFEST, load_run, read_manifest, save_run
 
 ASSETS = Path(__file__).parents[2] / "assets"
 SAMPLE, GIVEN = "sample", "given"

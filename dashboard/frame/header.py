@@ -7,7 +7,7 @@ import streamlit as st
 
 from frame import address, analyses, text, visitor
 from gadengine.runs.run import Run
-from gadengine.runs.verdicts import Verdicts
+from gadengine.store.verdicts import Verdicts
 from gadengine.wording import count, title
 
 _ALPHAS = [str(step / 100) for step in range(101)]

@@ -7,7 +7,7 @@ import streamlit as st
 
 from frame import address, text, visitor
 from gadengine.errors import InputError
-from gadengine.runs.jobs import Job, JobQueue
+from gadengine.execution.jobs import Job, JobQueue
 from gadengine.runs.run import Run
 from gadengine.wording import count, title
 

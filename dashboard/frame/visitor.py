@@ -7,7 +7,7 @@ import secrets
 
 import streamlit as st
 
-from gadengine.runs.library import Library, data_folder
+from gadengine.store.library import Library, data_folder
 
 _COOKIE = "gadengine_visitor"
 _keep_cookie = st.components.v2.component(

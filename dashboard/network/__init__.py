@@ -9,9 +9,9 @@ import pyvis
 import streamlit as st
 from pyvis.network import Network
 
+from gadengine.exports.drawing import Drawing
 from gadengine.graph import NORMAL
 from gadengine.palette import BLUE, GREY, HEAT, VERMILION, heat_colour
-from gadengine.runs.drawing import Drawing
 from gadengine.wording import count, number
 
 _HERE = Path(__file__).parent

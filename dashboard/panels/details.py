@@ -9,10 +9,10 @@ from charts.amnet import filter_responses
 from charts.timeline import timeline
 from frame import address, text
 from frame.header import View
-from gadengine.runs.exploration import source_rows
-from gadengine.runs.exports import GROUP_FORMATS, export_group
-from gadengine.runs.queues import group_queue, node_table
-from gadengine.runs.reasons import group_reasons, groups_of, node_contrasts, node_reasons
+from gadengine.exports.tables import GROUP_FORMATS, export_group
+from gadengine.review.exploration import source_rows
+from gadengine.review.queues import group_queue, node_facts
+from gadengine.review.reasons import group_reasons, groups_of, node_contrasts, node_reasons
 from gadengine.wording import count, title
 from panels.queue import open_group
 from panels.verdicts import verdict_buttons
@@ -44,7 +44,7 @@ def group_panel(view: View, number: int) -> None:
 
 def node_panel(view: View, node: int, score: np.ndarray) -> None:
     run = view.run
-    facts = node_table(run, view.reviewed, np.array([node]), score).iloc[0]
+    facts = node_facts(run, view.reviewed, np.array([node]), score).iloc[0]
     rank = np.count_nonzero(score > score[node]) + 1
     about = f"Ranked {rank:,} of {len(score):,}, with {count(facts['neighbours'], 'neighbour')}"
     about += f"; labelled {facts['label']}." if facts.get("label") else "."
@@ -107,7 +107,7 @@ def evidence(view: View, nodes: np.ndarray, score: np.ndarray) -> None:
         if name == "Members":
             top = nodes[np.argsort(-score[nodes], kind="stable")[:_MOST_ROWS]]
             clickable_table(
-                node_table(view.run, view.reviewed, top, score),
+                node_facts(view.run, view.reviewed, top, score),
                 NODE_COLUMNS,
                 "members",
                 lambda node: address.put(node=node),

@@ -5,8 +5,8 @@ import streamlit as st
 
 from frame import address, text
 from frame.header import View
-from gadengine.runs.exploration import search
-from gadengine.runs.queues import STATUSES, group_queue, node_queue
+from gadengine.review.exploration import search
+from gadengine.review.queues import STATUSES, group_queue, node_queue
 from gadengine.wording import title
 from panels.widgets import GROUP_COLUMNS, NODE_COLUMNS, clickable_table
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from gadengine.errors import InputError
-from gadengine.evaluation.splits import Supervision
 from gadengine.graph import Graph
+from gadengine.graph.splits import Supervision
 
 if TYPE_CHECKING:
     from gadengine.features import Features

@@ -8,7 +8,7 @@ import pandas as pd
 
 from gadengine.detectors.contract import Detection, Detector, Task
 from gadengine.graph import ANOMALOUS
-from gadengine.structure.neighbourhoods import neighbour_mean, two_hop_mean
+from gadengine.kernels.neighbourhoods import neighbour_mean, two_hop_mean
 
 
 @dataclass(frozen=True)

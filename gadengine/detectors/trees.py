@@ -11,7 +11,7 @@ from sklearn.model_selection import StratifiedKFold
 
 from gadengine.detectors.contract import Detection, Detector, Task
 from gadengine.graph import ANOMALOUS, NORMAL, UNKNOWN
-from gadengine.structure.neighbourhoods import neighbour_mean, neighbour_sum
+from gadengine.kernels.neighbourhoods import neighbour_mean, neighbour_sum
 
 _CHUNK = 100_000
 _MOST_EXAMPLES = 50_000  # of a class
@@ -35,7 +35,7 @@ class Trees(Detector):
 
     def detect(self, task: Task) -> Detection:
         labels = task.supervision.labels
-        table = node_table(task)
+        table = tree_inputs(task)
         rng = np.random.default_rng(task.seed)
         classes = [
             rng.permutation(np.flatnonzero(labels == label))[:_MOST_EXAMPLES]
@@ -82,7 +82,7 @@ class Trees(Detector):
         return [forest.fit(rows, labels), boosted.fit(rows, labels)]
 
 
-def node_table(task: Task) -> np.ndarray:
+def tree_inputs(task: Task) -> np.ndarray:
     """[X, PX, PPX], the scores of ``rings``, and the labels of a node's neighbours.
 
     Labels two steps away are left out: those walks return, and would bring a node its own.

@@ -1,1 +1,1 @@
-"""Splits, metrics, baselines and planted anomalies."""
+"""Metrics, curves and baselines: scores and labels in, figures out."""

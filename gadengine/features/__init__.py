@@ -16,8 +16,8 @@ from gadengine.features.encoding import (
     tf_idf,
 )
 from gadengine.graph import Graph
-from gadengine.structure.cores import core_numbers
-from gadengine.structure.triangles import triangle_counts
+from gadengine.kernels.cores import core_numbers
+from gadengine.kernels.triangles import triangle_counts
 
 
 class Features:

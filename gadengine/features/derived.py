@@ -5,7 +5,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from gadengine.graph import Graph
-from gadengine.structure.neighbourhoods import neighbour_mean
+from gadengine.kernels.neighbourhoods import neighbour_mean
 
 SECONDS_A_DAY = 86_400
 

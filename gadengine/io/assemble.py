@@ -14,14 +14,13 @@ import scipy.sparse as sp
 
 from gadengine import wording
 from gadengine.errors import InputError
-from gadengine.graph import Graph, symmetric_adjacency
-from gadengine.io.account import ImportAccount
+from gadengine.graph import Graph, ImportReport, symmetric_adjacency
 from gadengine.io.attributes import split_columns, split_matrix
 from gadengine.io.edges import check_ids, read_edges
 from gadengine.io.limits import MAX_EDGES, MAX_NODES, check_claim
 from gadengine.io.node_roles import find_id
 from gadengine.io.nodes import NodeTable, describe_nodes
-from gadengine.io.options import Ledger, flag, listed
+from gadengine.io.options import ImportDraft, flag, listed
 from gadengine.io.table import Dataset, Table, as_text, to_series
 
 
@@ -39,15 +38,15 @@ class Inputs:
         return {role: table for role, table in given.items() if table is not None}
 
 
-def assemble(inputs: Inputs, ledger: Ledger) -> Graph:
+def assemble(inputs: Inputs, draft: ImportDraft) -> Graph:
     dataset, title = inputs.dataset, inputs.dataset.edges.name
     check_claim(title, len(dataset.edges), "edges", MAX_EDGES)
-    ledger.notes += [note for table in inputs.tables.values() for note in table.notes]
+    draft.notes += [note for table in inputs.tables.values() for note in table.notes]
     with ThreadPoolExecutor(1) as pool:  # encoding the ids keeps only one core busy
         if inputs.nodes is not None:
             kinds = inputs.nodes.kinds
             pool.map(inputs.nodes.floats, [name for name in kinds if kinds[name] == "fraction"])
-        edges = read_edges(dataset, ledger)
+        edges = read_edges(dataset, draft)
 
     keyed = []
     declared = pa.array([], pa.string())
@@ -58,7 +57,7 @@ def assemble(inputs: Inputs, ledger: Ledger) -> Graph:
     others = _without(edges.ids, declared)
     if inputs.nodes is not None:
         known = pa.concat_arrays([declared, others])
-        keyed.append(_keyed(inputs.nodes, "node_id", ledger.options.node_id, known, ledger))
+        keyed.append(_keyed(inputs.nodes, "node_id", draft.options.node_id, known, draft))
         listed_only = _without(pc.unique(keyed[-1][2].drop_null()), known)
         others = pa.concat_arrays([others, listed_only])
     ids, position = _ordered(declared, others, edges.ids)
@@ -69,9 +68,9 @@ def assemble(inputs: Inputs, ledger: Ledger) -> Graph:
         adjacency = pool.submit(symmetric_adjacency, rows["source"], rows["target"], len(ids))
         tables = [NodeTable.match(*entry, ids) for entry in keyed]
         if inputs.nodes is not None:
-            _count_rows("node", tables[-1], keyed[-1][2], ledger)
-        label_table = _match_labels(inputs.labels, inputs.nodes, ids, ledger)
-        fields = describe_nodes(ids, tables, label_table, ledger)
+            _count_rows("node", tables[-1], keyed[-1][2], draft)
+        label_table = _match_labels(inputs.labels, inputs.nodes, ids, draft)
+        fields = describe_nodes(ids, tables, label_table, draft)
     if dataset.features is not None:
         _add_features(title, dataset.features, tables[0].rows, fields)
     else:
@@ -85,24 +84,28 @@ def assemble(inputs: Inputs, ledger: Ledger) -> Graph:
         directed=edges.directed,
         edge_details=edges.details,
         title=title,
-        account=ImportAccount(ledger.counts, ledger.notes, inputs.digests, ledger.roles),
+        import_report=ImportReport(draft.counts, draft.notes, inputs.digests, draft.roles),
         **fields,
-    ).knowing(adjacency.result())
-    ledger.counts["repeats_merged"] = len(rows) - graph.edge_count
-    ledger.counts["edges"] = graph.edge_count
+    ).with_adjacency(adjacency.result())
+    draft.counts["repeats_merged"] = len(rows) - graph.edge_count
+    draft.counts["edges"] = graph.edge_count
     return graph
 
 
 def annotate(
-    graph: Graph, nodes: Table | None, labels: Table | None, digests: dict[str, str], ledger: Ledger
+    graph: Graph,
+    nodes: Table | None,
+    labels: Table | None,
+    digests: dict[str, str],
+    draft: ImportDraft,
 ) -> Graph:
     """A Graph with what these tables say in place of what it had. It gains no nodes."""
     ids, tables = pa.array(graph.ids.astype(str).to_numpy(object), pa.string()), []
     if nodes is not None:
-        entry = _keyed(nodes, "node_id", ledger.options.node_id, ids, ledger)
+        entry = _keyed(nodes, "node_id", draft.options.node_id, ids, draft)
         tables.append(NodeTable.match(*entry, ids))
-        _count_rows("node", tables[0], entry[2], ledger)
-    fields = describe_nodes(ids, tables, _match_labels(labels, nodes, ids, ledger), ledger)
+        _count_rows("node", tables[0], entry[2], draft)
+    fields = describe_nodes(ids, tables, _match_labels(labels, nodes, ids, draft), draft)
     if fields["labels"] is None:
         del fields["labels"], fields["split"]
     else:
@@ -111,12 +114,14 @@ def annotate(
         del fields["names"]
     if fields["attributes"].empty:
         del fields["attributes"]
-    old = graph.account
-    roles = (old.roles if isinstance(old, ImportAccount) else {}) | ledger.roles
-    account = ImportAccount(
-        old.counts | ledger.counts, old.notes + ledger.notes, old.digests | digests, roles
+    old = graph.import_report
+    report = ImportReport(
+        old.counts | draft.counts,
+        old.notes + draft.notes,
+        old.digests | digests,
+        old.roles | draft.roles,
     )
-    return replace(graph, account=account, **fields)
+    return replace(graph, import_report=report, **fields)
 
 
 def _without(ids: pa.Array, known: pa.Array) -> pa.Array:
@@ -141,31 +146,31 @@ def _ordered(declared: pa.Array, others: pa.Array, used: pa.Array) -> tuple[pa.A
 
 
 def _match_labels(
-    labels: Table | None, nodes: Table | None, ids: pa.Array, ledger: Ledger
+    labels: Table | None, nodes: Table | None, ids: pa.Array, draft: ImportDraft
 ) -> NodeTable | None:
     if labels is None:
         return None
-    wanted, shared = ledger.options.label_id, ledger.options.node_id
+    wanted, shared = draft.options.label_id, draft.options.node_id
     if not wanted and (
         shared in labels.columns or (nodes is None and shared and labels.find(shared))
     ):
         wanted = shared
-    entry = _keyed(labels, "label_id", wanted, ids, ledger)
+    entry = _keyed(labels, "label_id", wanted, ids, draft)
     matched = NodeTable.match(*entry, ids)
-    _count_rows("label", matched, entry[2], ledger)
+    _count_rows("label", matched, entry[2], draft)
     return matched
 
 
 def _keyed(
-    table: Table, option: str, wanted: str | None, ids: pa.Array, ledger: Ledger
+    table: Table, option: str, wanted: str | None, ids: pa.Array, draft: ImportDraft
 ) -> tuple[Table, str, pa.Array]:
     """A table with its id column and that column's text, checked against the graph's ids."""
-    column = table.chosen(option, wanted or None) or find_id(table, ids, ledger)
-    ledger.roles[option] = column
+    column = table.chosen(option, wanted or None) or find_id(table, ids, draft)
+    draft.roles[option] = column
     check_ids(table, column)
     keys = as_text(table[column])
     if not (
-        ledger.partial or any(pc.any(pc.is_in(ids, part)).as_py() for part in (keys[:100], keys))
+        draft.partial or any(pc.any(pc.is_in(ids, part)).as_py() for part in (keys[:100], keys))
     ):
         raise InputError(
             f"{table.name}: no id in column {column!r} is a node of the graph. It has "
@@ -173,18 +178,18 @@ def _keyed(
             f"{listed(ids[:3].to_pylist())}. Write ids alike in both files, or choose the column "
             f"with {flag(option)}."
         )
-    ledger.notes.append(f"{table.name}: the node id is {column!r}.")
+    draft.notes.append(f"{table.name}: the node id is {column!r}.")
     last = keys[-1] if len(keys) else pa.scalar("")
     if str(last).casefold() in ("total", "grand total", "sum") and pc.index(ids, last).as_py() < 0:
-        ledger.notes.append(f"{table.name}: the last row, {last.as_py()!r}, is no node.")
+        draft.notes.append(f"{table.name}: the last row, {last.as_py()!r}, is no node.")
         table, keys = table.head(len(table) - 1), keys[:-1]
     return table, column, keys
 
 
-def _count_rows(kind: str, source: NodeTable, keys: pa.Array, ledger: Ledger) -> None:
+def _count_rows(kind: str, source: NodeTable, keys: pa.Array, draft: ImportDraft) -> None:
     used, matched = int((source.rows >= 0).sum()), int((source.nodes >= 0).sum())
     strangers = keys.filter(source.nodes < 0).drop_null()
-    ledger.counts |= {
+    draft.counts |= {
         f"{kind}_rows_read": len(keys),
         f"{kind}_rows_used": used,
         f"{kind}_rows_repeated": matched - used,
@@ -192,11 +197,11 @@ def _count_rows(kind: str, source: NodeTable, keys: pa.Array, ledger: Ledger) ->
         f"{kind}_rows_matching_no_node": len(strangers),
     }
     if kind == "node":
-        ledger.counts["nodes_without_attributes"] = len(source.rows) - used
+        draft.counts["nodes_without_attributes"] = len(source.rows) - used
         if matched > used:
-            ledger.notes.append(f"{source.table.name}: of a repeated id, the first row is used.")
-    if len(strangers) and not ledger.partial:
-        ledger.notes.append(
+            draft.notes.append(f"{source.table.name}: of a repeated id, the first row is used.")
+    if len(strangers) and not draft.partial:
+        draft.notes.append(
             f"{source.table.name}: no node matches {wording.count(len(strangers), 'row')}, such as "
             f"{listed(strangers[:3].to_pylist())}."
         )

@@ -11,7 +11,7 @@ from gadengine.errors import InputError
 from gadengine.graph import as_numbers
 from gadengine.io import words
 from gadengine.io.limits import MAX_CELLS, check_claim
-from gadengine.io.options import Ledger, listed
+from gadengine.io.options import ImportDraft, listed
 from gadengine.io.table import TEXT, Table, as_text, share, to_series, without_gaps
 from gadengine.io.values import read_numbers, read_times
 
@@ -21,14 +21,14 @@ MOST_SPELLINGS = 1000
 CHANCE = 1e-4
 
 
-def read_attribute(table: Table, column: str, ledger: Ledger) -> pd.Series:
+def read_attribute(table: Table, column: str, draft: ImportDraft) -> pd.Series:
     """A column as numbers, booleans, dates or a category."""
     kind = table.kinds[column]
     is_code = kind == "whole" and _is_code(table, column)
     if kind == "date" or (kind == "whole" and words.mentions(column, words.TIME) and not is_code):
-        return pd.Series(read_times(table, column, ledger))
+        return pd.Series(read_times(table, column, draft))
     if kind in ("whole", "fraction") and not is_code:
-        return pd.Series(read_numbers(table, column, ledger))
+        return pd.Series(read_numbers(table, column, draft))
     # "NA" is Namibia or North America as often as it is a gap.
     text = as_text(table[column])
     category = as_category(text if share(text[:1000], "^[A-Z]{2}$") > 0.9 else without_gaps(text))
@@ -37,7 +37,7 @@ def read_attribute(table: Table, column: str, ledger: Ledger) -> pd.Series:
         truth = np.array([value in words.TRUE for value in spellings])[category.cat.codes]
         gaps = category.isna().to_numpy()
         return pd.Series(pd.arrays.BooleanArray(truth, gaps) if gaps.any() else truth)
-    return _one_spelling(table, column, category, ledger)
+    return _one_spelling(table, column, category, draft)
 
 
 def _is_code(table: Table, column: str) -> bool:
@@ -48,7 +48,7 @@ def _is_code(table: Table, column: str) -> bool:
     return is_named or share(table.sample(column), r"^0\d") > 0
 
 
-def _one_spelling(table: Table, column: str, category: pd.Series, ledger: Ledger) -> pd.Series:
+def _one_spelling(table: Table, column: str, category: pd.Series, draft: ImportDraft) -> pd.Series:
     """Merge values that differ only as "Retail" and "retail." do, under the commonest spelling."""
     if len(category.cat.categories) > MOST_SPELLINGS:
         return category
@@ -58,7 +58,7 @@ def _one_spelling(table: Table, column: str, category: pd.Series, ledger: Ledger
         for value in category.value_counts().index
     }
     if merged := [value for value, common in spelling.items() if value != common]:
-        ledger.notes.append(
+        draft.notes.append(
             f"{table.name}: in {column!r}, other spellings are merged: {listed(merged)}."
         )
         return category.map(spelling).astype(TEXT).astype("category")

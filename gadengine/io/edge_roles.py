@@ -8,7 +8,7 @@ import numpy as np
 
 from gadengine.errors import InputError
 from gadengine.io import words
-from gadengine.io.options import PROPOSE, AmbiguousInput, Ledger, ReadOptions, listed
+from gadengine.io.options import PROPOSE, AmbiguousInput, ImportDraft, ReadOptions, listed
 from gadengine.io.table import SAMPLE_ROWS, Table, share
 from gadengine.io.values import epoch_unit, read_numbers
 from gadengine.io.words import mentions
@@ -154,7 +154,7 @@ def _ends_by_values(table: Table, columns: list[str], known: str | None) -> list
 def _sample_numbers(table: Table, column: str) -> np.ndarray:
     """Numbers to judge a column by. Doubts about their spelling wait until it has a role."""
     try:
-        numbers = read_numbers(table.head(SAMPLE_ROWS), column, Ledger(PROPOSE))
+        numbers = read_numbers(table.head(SAMPLE_ROWS), column, ImportDraft(PROPOSE))
     except InputError:
         return np.empty(0)
     return numbers[~np.isnan(numbers)]

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from gadengine.errors import InputError
 from gadengine.io import words
 from gadengine.io.edge_roles import find_ends, find_measures
-from gadengine.io.options import Ledger, listed
+from gadengine.io.options import ImportDraft, listed
 from gadengine.io.table import Dataset, Table, as_text, share, to_series
 from gadengine.io.values import read_numbers, read_times
 
@@ -29,20 +29,20 @@ class Edges:
     directed: bool
 
 
-def read_edges(dataset: Dataset, ledger: Ledger) -> Edges:
+def read_edges(dataset: Dataset, draft: ImportDraft) -> Edges:
     table = dataset.edges
-    ends = find_ends(table, ledger.options)
-    ledger.roles |= {"source": ends[0], "target": ends[1]}
-    measures = find_measures(table, ends, ledger.options)
-    ledger.roles |= measures
-    _note_unlike_spellings(table, ends, ledger)
+    ends = find_ends(table, draft.options)
+    draft.roles |= {"source": ends[0], "target": ends[1]}
+    measures = find_measures(table, ends, draft.options)
+    draft.roles |= measures
+    _note_unlike_spellings(table, ends, draft)
     ids, source, target = _encode_ends(table, ends)
     is_whole = (source >= 0) & (target >= 0)
-    ids, source, target = _settle_sides(table, ids, source, target, is_whole, ledger)
+    ids, source, target = _settle_sides(table, ids, source, target, is_whole, draft)
 
     is_edge = is_whole & (source != target)
     whole_count, edge_count = int(is_whole.sum()), int(is_edge.sum())
-    ledger.counts |= {
+    draft.counts |= {
         "rows_read": len(table),
         "rows_with_blank_end": len(table) - whole_count,
         "self_loops": whole_count - edge_count,
@@ -55,7 +55,7 @@ def read_edges(dataset: Dataset, ledger: Ledger) -> Edges:
     columns = {"source": source, "target": target}
     for role, column in measures.items():
         if column:
-            columns[role] = _read_measure(table, role, column, ledger)
+            columns[role] = _read_measure(table, role, column, draft)
     columns["row"] = np.arange(1, len(table) + 1, dtype=np.int32)
     others = table.cells.drop_columns([*ends, *filter(None, measures.values())])
     if edge_count < len(table):
@@ -66,8 +66,8 @@ def read_edges(dataset: Dataset, ledger: Ledger) -> Edges:
     if "source" not in table.roles or any(measures.values()):
         named = {"source": ends[0], "target": ends[1], **measures}
         roles = ", ".join(f"{role} is {column!r}" for role, column in named.items() if column)
-        ledger.notes.append(f"{table.name}: {roles}.")
-    return Edges(ids, rows, details, _is_directed(dataset, rows, ledger))
+        draft.notes.append(f"{table.name}: {roles}.")
+    return Edges(ids, rows, details, _is_directed(dataset, rows, draft))
 
 
 def _encode_ends(table: Table, ends: tuple[str, str]) -> tuple[pa.Array, np.ndarray, np.ndarray]:
@@ -91,11 +91,11 @@ def _encode_ends(table: Table, ends: tuple[str, str]) -> tuple[pa.Array, np.ndar
     return ids, codes[: len(table)], codes[len(table) :]
 
 
-def _note_unlike_spellings(table: Table, ends: tuple[str, str], ledger: Ledger) -> None:
+def _note_unlike_spellings(table: Table, ends: tuple[str, str], draft: ImportDraft) -> None:
     """A gap turns one column of a frame into floats, and its saved ids then match no others."""
     as_floats = [end for end in ends if share(table.sample(end), r"^\d+\.0$") == 1]
     if len(as_floats) == 1:
-        ledger.notes.append(
+        draft.notes.append(
             f"{table.name}: only {as_floats[0]!r} has ids like 7.0, and 7.0 is not the node 7. "
             "Save both columns alike if they are the same nodes."
         )
@@ -122,16 +122,16 @@ def _settle_sides(
     source: np.ndarray,
     target: np.ndarray,
     is_whole: np.ndarray,
-    ledger: Ledger,
+    draft: ImportDraft,
 ) -> tuple[pa.Array, np.ndarray, np.ndarray]:
     """Tell the sides of a bipartite graph apart, and drop ids seen only beside a blank."""
-    bipartite = ledger.options.bipartite or re.match(r"%\s*bip\b", table.comments) is not None
-    ledger.roles["bipartite"] = bipartite
+    bipartite = draft.options.bipartite or re.match(r"%\s*bip\b", table.comments) is not None
+    draft.roles["bipartite"] = bipartite
     is_source, is_target = np.zeros((2, len(ids)), bool)
     is_source[source[is_whole]] = is_target[target[is_whole]] = True
     shared = int((is_source & is_target).sum())
     if shared and bipartite:
-        ledger.notes.append(
+        draft.notes.append(
             f"Sources and targets are different nodes. {shared:,} ids occur on both sides, so "
             f"every target's id ends in {TARGET_SIDE.strip()!r}."
         )
@@ -140,8 +140,8 @@ def _settle_sides(
         ids, target = pa.concat_arrays([ids, marked]), target + np.int32(len(ids))
     else:
         used = is_source | is_target
-        if shared and words.mentions(ledger.roles["target"], words.ITEM):
-            ledger.notes.append(
+        if shared and words.mentions(draft.roles["target"], words.ITEM):
+            draft.notes.append(
                 f"{shared:,} ids occur as both source and target, and each is read as one node. "
                 "Use --bipartite if the two columns number different things."
             )
@@ -151,8 +151,8 @@ def _settle_sides(
     return ids.filter(used), position[source], position[target]
 
 
-def _read_measure(table: Table, role: str, column: str, ledger: Ledger) -> np.ndarray:
-    values = (read_times if role == "time" else read_numbers)(table, column, ledger)
+def _read_measure(table: Table, role: str, column: str, draft: ImportDraft) -> np.ndarray:
+    values = (read_times if role == "time" else read_numbers)(table, column, draft)
     if pd.isna(values).all() and table.kinds[column] != "empty":
         raise InputError(
             f"{table.name}: column {column!r} holds no {role}s, but values such as "
@@ -161,8 +161,8 @@ def _read_measure(table: Table, role: str, column: str, ledger: Ledger) -> np.nd
     return values
 
 
-def _is_directed(dataset: Dataset, rows: pd.DataFrame, ledger: Ledger) -> bool:
-    directed = dataset.directed if ledger.options.directed is None else ledger.options.directed
+def _is_directed(dataset: Dataset, rows: pd.DataFrame, draft: ImportDraft) -> bool:
+    directed = dataset.directed if draft.options.directed is None else draft.options.directed
     if directed is None:
         table = dataset.edges
         reason = None
@@ -171,9 +171,9 @@ def _is_directed(dataset: Dataset, rows: pd.DataFrame, ledger: Ledger) -> bool:
         elif _is_mirrored(rows):
             reason = "lists every edge in both directions"
         if reason:
-            ledger.notes.append(f"The graph is undirected, as {table.name} {reason}.")
+            draft.notes.append(f"The graph is undirected, as {table.name} {reason}.")
         directed = reason is None
-    ledger.roles["directed"] = directed
+    draft.roles["directed"] = directed
     return directed
 
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from gadengine.errors import InputError
 from gadengine.graph import ANOMALOUS, NORMAL, TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
 from gadengine.io import words
-from gadengine.io.options import AmbiguousInput, Ledger, listed
+from gadengine.io.options import AmbiguousInput, ImportDraft, listed
 from gadengine.io.table import Table, as_text
 
 MOST_VALUES = 100
@@ -38,7 +38,7 @@ def distinct_keywords(table: Table, column: str, most: int) -> set[str]:
     return values if len(values) <= most else set()
 
 
-def read_labels(table: Table, column: str, ledger: Ledger) -> np.ndarray:
+def read_labels(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
     """ANOMALOUS, NORMAL or UNKNOWN for each row."""
     keywords, codes = _keywords(table, column)
     tally: dict[str, int] = {}
@@ -50,16 +50,16 @@ def read_labels(table: Table, column: str, ledger: Ledger) -> np.ndarray:
             f"{table.name}: column {column!r} has {len(tally):,} different values, too many for a "
             "label. Choose another with --label."
         )
-    ledger.label_values = dict(sorted(tally.items()))
-    meanings = _meanings(table, column, list(ledger.label_values), ledger)
+    draft.label_values = dict(sorted(tally.items()))
+    meanings = _meanings(table, column, list(draft.label_values), draft)
     by_meaning = {
         word: [value for value, found in meanings.items() if found == label]
         for word, label in (("anomalous", ANOMALOUS), ("normal", NORMAL), ("unknown", UNKNOWN))
     }
     if len(by_meaning["anomalous"]) == 1:
-        ledger.roles["anomalous"] = by_meaning["anomalous"][0]
+        draft.roles["anomalous"] = by_meaning["anomalous"][0]
     told = "; ".join(f"{listed(found)} means {word}" for word, found in by_meaning.items() if found)
-    ledger.notes.append(f"{table.name}: the label is {column!r}, where {told or 'all is blank'}.")
+    draft.notes.append(f"{table.name}: the label is {column!r}, where {told or 'all is blank'}.")
     return np.array([meanings.get(value, UNKNOWN) for value in keywords], np.int8)[codes]
 
 
@@ -79,12 +79,12 @@ def _keywords(table: Table, column: str) -> tuple[list[str], np.ndarray]:
     return keywords, encoded.indices.to_numpy()
 
 
-def _meanings(table: Table, column: str, values: list[str], ledger: Ledger) -> dict[str, int]:
+def _meanings(table: Table, column: str, values: list[str], draft: ImportDraft) -> dict[str, int]:
     # Beside 0 and 1, -1 is the usual mark for "no label".
     unknown = {"-1": UNKNOWN} if {"-1", "0", "1"} == set(values) else {}
-    if ledger.options.anomalous is not None:
-        chosen = words.keyword(str(ledger.options.anomalous))
-        if chosen not in values and not ledger.partial:
+    if draft.options.anomalous is not None:
+        chosen = words.keyword(str(draft.options.anomalous))
+        if chosen not in values and not draft.partial:
             raise InputError(
                 f"{table.name}: column {column!r} never has the value {chosen!r}. "
                 f"Set --anomalous to one of {listed(values)}."

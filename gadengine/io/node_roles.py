@@ -8,12 +8,12 @@ import pyarrow.compute as pc
 from gadengine.graph import NORMAL
 from gadengine.io import words
 from gadengine.io.labels import SPLITS, distinct_keywords, meaning
-from gadengine.io.options import AmbiguousInput, Ledger
+from gadengine.io.options import AmbiguousInput, ImportDraft
 from gadengine.io.table import Table, without_gaps
 from gadengine.io.words import mentions
 
 
-def find_id(table: Table, ids: pa.Array, ledger: Ledger) -> str:
+def find_id(table: Table, ids: pa.Array, draft: ImportDraft) -> str:
     """Of the columns that hold many of the graph's ids, the one best named for it."""
     columns = [c for c in table.columns if table.kinds[c] in ("whole", "text")] or table.columns
     if len(columns) == 1:
@@ -22,7 +22,7 @@ def find_id(table: Table, ids: pa.Array, ledger: Ledger) -> str:
     everything = pa.concat_arrays(list(distinct.values()))
     known = ids.filter(pc.is_in(ids, everything))
     matches = {c: pc.sum(pc.is_in(distinct[c], known)).as_py() or 0 for c in columns}
-    ends = {ledger.roles.get(end, "").casefold() for end in ("source", "target")}
+    ends = {draft.roles.get(end, "").casefold() for end in ("source", "target")}
     most = max(matches.values())
 
     def rank(column: str) -> tuple[bool, ...]:

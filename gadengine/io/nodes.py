@@ -17,7 +17,7 @@ from gadengine.io import words
 from gadengine.io.attributes import as_category, gives_label_away, read_attribute, why_useless
 from gadengine.io.labels import meaning, read_labels, read_split
 from gadengine.io.node_roles import find_label, find_name, find_split, label_columns
-from gadengine.io.options import Ledger, listed
+from gadengine.io.options import ImportDraft, listed
 from gadengine.io.table import Table, as_text, to_series, without_gaps
 
 
@@ -57,10 +57,10 @@ class NodeTable:
 
 
 def describe_nodes(
-    ids: pa.Array, tables: list[NodeTable], label_table: NodeTable | None, ledger: Ledger
+    ids: pa.Array, tables: list[NodeTable], label_table: NodeTable | None, draft: ImportDraft
 ) -> dict[str, Any]:
     """The per-node fields of a Graph. Of two node tables, the later one has the last word."""
-    holder, labels, split = _labels_and_split(tables, label_table, ledger)
+    holder, labels, split = _labels_and_split(tables, label_table, draft)
     fields: dict[str, Any] = {"labels": labels, "split": split}
     # Held-out labels must not steer which columns the detectors see.
     anomalous = normal = np.zeros(len(ids), bool)
@@ -69,21 +69,21 @@ def describe_nodes(
         anomalous, normal = (labels == ANOMALOUS) & usable, (labels == NORMAL) & usable
         if not normal.any():
             normal = (labels == UNKNOWN) & usable
-        fields |= _ground_truth([*tables, holder], anomalous, normal, ledger)
-    fields["names"] = _names(ids, tables, ledger)
-    fields["attributes"] = _attributes(tables, anomalous, normal, ledger)
+        fields |= _ground_truth([*tables, holder], anomalous, normal, draft)
+    fields["names"] = _names(ids, tables, draft)
+    fields["attributes"] = _attributes(tables, anomalous, normal, draft)
     return fields
 
 
 def _labels_and_split(
-    tables: list[NodeTable], label_table: NodeTable | None, ledger: Ledger
+    tables: list[NodeTable], label_table: NodeTable | None, draft: ImportDraft
 ) -> tuple[NodeTable | None, np.ndarray | None, np.ndarray | None]:
     holders = [label_table] if label_table else tables[::-1]
     split = None
     for source in filter(None, [*tables, label_table]):
         if column := source.take(find_split(source.table, source.free, source is label_table)):
             split = np.append(read_split(source.table, column), np.int8(UNASSIGNED))[source.rows]
-    wanted = ledger.options.label
+    wanted = draft.options.label
     if wanted and not holders:
         raise InputError("--label needs a table to be in: add --nodes or --labels.")
     for holder in holders:
@@ -93,30 +93,28 @@ def _labels_and_split(
         chosen = table.chosen("label", wanted)
         if chosen is None:
             chosen = find_label(table, holder.free, holder is label_table)
-        ledger.roles["label"] = holder.take(chosen)
+        draft.roles["label"] = holder.take(chosen)
         if chosen or holder is label_table:
             if split is not None:
-                ledger.notes.append("The given split into train, val and test nodes is obeyed.")
-            return holder, _labels_by_node(holder, chosen, ledger), split
-    if ledger.options.anomalous is not None:
+                draft.notes.append("The given split into train, val and test nodes is obeyed.")
+            return holder, _labels_by_node(holder, chosen, draft), split
+    if draft.options.anomalous is not None:
         raise InputError("--anomalous needs labels: add --labels, or name the column with --label.")
     return None, None, None
 
 
-def _labels_by_node(holder: NodeTable, column: str, ledger: Ledger) -> np.ndarray:
+def _labels_by_node(holder: NodeTable, column: str, draft: ImportDraft) -> np.ndarray:
     table, matched = holder.table, holder.nodes >= 0
-    given = (
-        read_labels(table, column, ledger) if column else np.full(len(table), ANOMALOUS, np.int8)
-    )
+    given = read_labels(table, column, draft) if column else np.full(len(table), ANOMALOUS, np.int8)
     labels = np.full(len(holder.rows), UNKNOWN, np.int8)
     np.maximum.at(labels, holder.nodes[matched], given[matched])
     overruled = holder.nodes[matched & (given == NORMAL) & (labels[holder.nodes] == ANOMALOUS)]
     if len(overruled):
-        ledger.notes.append(
+        draft.notes.append(
             f"{table.name} gives both labels to {wording.count(len(set(overruled)), 'node')}; "
             "anomalous wins."
         )
-    if not ledger.partial and ((labels != ANOMALOUS).all() or (labels == ANOMALOUS).all()):
+    if not draft.partial and ((labels != ANOMALOUS).all() or (labels == ANOMALOUS).all()):
         which = "every" if labels[0] == ANOMALOUS else "no"
         raise InputError(
             f"{table.name} marks {which} node of the graph as anomalous, and labels need two "
@@ -124,14 +122,14 @@ def _labels_by_node(holder: NodeTable, column: str, ledger: Ledger) -> np.ndarra
             "and --label '' for a node table."
         )
     if NORMAL not in labels:
-        ledger.notes.append(
+        draft.notes.append(
             f"{table.name} lists anomalies only. The other nodes are unknown, not normal."
         )
     return labels
 
 
 def _ground_truth(
-    tables: list[NodeTable], anomalous: np.ndarray, normal: np.ndarray, ledger: Ledger
+    tables: list[NodeTable], anomalous: np.ndarray, normal: np.ndarray, draft: ImportDraft
 ) -> dict[str, Any]:
     """Anomaly types and rings: columns so named that are set on anomalous nodes alone."""
     fields: dict[str, Any] = {}
@@ -157,7 +155,7 @@ def _ground_truth(
                 fields["planted_rings"] = _ring_numbers(values)
             else:
                 fields["anomaly_types"] = values.array
-            ledger.notes.append(
+            draft.notes.append(
                 f"{source.table.name}: {column!r} gives each anomaly's "
                 f"{'ring' if is_ring else 'type'}, for evaluation alone."
             )
@@ -171,25 +169,25 @@ def _ring_numbers(rings: pd.Series) -> np.ndarray:
     return np.array([*numbers, 0], np.int32)[rings.cat.codes]
 
 
-def _names(ids: pa.Array, tables: list[NodeTable], ledger: Ledger) -> pd.Index | None:
-    wanted = ledger.options.name
+def _names(ids: pa.Array, tables: list[NodeTable], draft: ImportDraft) -> pd.Index | None:
+    wanted = draft.options.name
     for source in tables[::-1]:
         if wanted and source is not tables[0] and not source.table.find(wanted):
             continue
         column = source.table.chosen("name", wanted)
         if column is None:
             column = find_name(source.table, source.free)
-        ledger.roles["name"] = source.take(column)
+        draft.roles["name"] = source.take(column)
         if column:
-            ledger.notes.append(f"{source.table.name}: {column!r} is the display name.")
+            draft.notes.append(f"{source.table.name}: {column!r} is the display name.")
             return pd.Index(to_series(pc.coalesce(source.text(column), ids)))
     return None
 
 
 def _attributes(
-    tables: list[NodeTable], anomalous: np.ndarray, normal: np.ndarray, ledger: Ledger
+    tables: list[NodeTable], anomalous: np.ndarray, normal: np.ndarray, draft: ImportDraft
 ) -> pd.DataFrame:
-    wanted = ledger.options.attributes
+    wanted = draft.options.attributes
     for column in wanted or ():
         if not any(source.table.find(column) in source.free for source in tables):
             free = listed((name for source in tables for name in source.free), 20) or "none"
@@ -211,7 +209,7 @@ def _attributes(
             ):
                 reason = "its name suggests that it gives the label away"
             else:
-                by_row = read_attribute(table, column, ledger)
+                by_row = read_attribute(table, column, draft)
                 attributes[column] = values = source.by_node(by_row)
                 if wanted is None:
                     reason = why_useless(column, by_row)
@@ -219,10 +217,10 @@ def _attributes(
                         reason = "it gives the label away"
             if reason:
                 attributes.pop(column, None)
-                ledger.left_out[column] = reason
-    for reason in dict.fromkeys(ledger.left_out.values()):
-        columns = [column for column, why in ledger.left_out.items() if why == reason]
-        ledger.notes.append(f"Not used as an attribute, as {reason}: {listed(columns)}.")
+                draft.left_out[column] = reason
+    for reason in dict.fromkeys(draft.left_out.values()):
+        columns = [column for column, why in draft.left_out.items() if why == reason]
+        draft.notes.append(f"Not used as an attribute, as {reason}: {listed(columns)}.")
     if tables:
-        ledger.roles["attributes"] = tuple(attributes)
+        draft.roles["attributes"] = tuple(attributes)
     return pd.DataFrame(attributes, copy=False)

@@ -65,7 +65,7 @@ class AmbiguousInput(InputError):
 
 
 @dataclass
-class Ledger:
+class ImportDraft:
     """One import in progress: its options, and everything it has decided and counted so far."""
 
     options: ReadOptions

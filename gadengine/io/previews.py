@@ -11,7 +11,7 @@ from gadengine.errors import InputError
 from gadengine.io.assemble import Inputs, assemble
 from gadengine.io.files import File, FileInput, open_file
 from gadengine.io.formats import is_delimited, read_dataset, read_table
-from gadengine.io.options import PROPOSE, AmbiguousInput, Ledger, ReadOptions
+from gadengine.io.options import PROPOSE, AmbiguousInput, ImportDraft, ReadOptions
 from gadengine.io.table import Table, as_text, to_series
 
 HEAD_BYTES = 8 * 2**20
@@ -57,11 +57,11 @@ def preview(
     inputs, problem = None, None
     # Each question gets its first choice for now, so that the ones behind it come to light.
     while True:
-        ledger = Ledger(replace(options, **guesses))
+        draft = ImportDraft(replace(options, **guesses))
         try:
-            inputs = inputs or _read_heads(files, ledger.options)
-            ledger.partial = not all(table.is_whole for table in inputs.tables.values())
-            assemble(inputs, ledger)
+            inputs = inputs or _read_heads(files, draft.options)
+            draft.partial = not all(table.is_whole for table in inputs.tables.values())
+            assemble(inputs, draft)
         except AmbiguousInput as doubt:
             if doubt.choices and doubt.option not in guesses:
                 questions.append(Question(doubt.question, doubt.option, doubt.choices))
@@ -73,21 +73,21 @@ def preview(
                 raise
             problem = None if questions else str(error)
         break
-    proposed: dict[str, Any] = ledger.roles | dict.fromkeys(guesses)
+    proposed: dict[str, Any] = draft.roles | dict.fromkeys(guesses)
     if "source" in guesses and not options.target:
         proposed["target"] = None
     if "label" in guesses:
         proposed["anomalous"] = options.anomalous
-    if ledger.partial:
+    if draft.partial:
         # Later rows may yet decide these.
         proposed |= {"directed": options.directed, "attributes": options.attributes}
     return Preview(
         {role: _first_rows(table) for role, table in (inputs.tables if inputs else {}).items()},
         replace(options, **proposed),
-        ledger.label_values,
-        ledger.left_out,
+        draft.label_values,
+        draft.left_out,
         questions,
-        [] if questions else ledger.notes,
+        [] if questions else draft.notes,
         problem,
     )
 

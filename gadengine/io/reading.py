@@ -10,7 +10,7 @@ from gadengine.io.assemble import Inputs, annotate, assemble
 from gadengine.io.files import FileInput, Upload, open_file
 from gadengine.io.formats import read_dataset, read_table
 from gadengine.io.objects import object_dataset, object_table
-from gadengine.io.options import PROPOSE, Ledger, ReadOptions
+from gadengine.io.options import PROPOSE, ImportDraft, ReadOptions
 from gadengine.io.table import Table
 
 FILE_INPUTS = (str, os.PathLike, Upload)
@@ -51,7 +51,7 @@ def as_graph(
         if nodes is None and labels is None:
             return data
         tables = table(nodes, "nodes"), table(labels, "labels")
-        return annotate(data, *tables, digests, Ledger(options))
+        return annotate(data, *tables, digests, ImportDraft(options))
     if isinstance(data, FILE_INPUTS):
         file = open_file(data)
         dataset, digests["graph"] = read_dataset(file, options, head_only=False), file.digest
@@ -59,4 +59,4 @@ def as_graph(
     else:
         dataset = object_dataset(data)
     inputs = Inputs(dataset, table(nodes, "nodes"), table(labels, "labels"), digests)
-    return assemble(inputs, Ledger(options))
+    return assemble(inputs, ImportDraft(options))

@@ -17,7 +17,7 @@ from gadengine.io.options import (
     DATE_ORDERS,
     DECIMAL_MARKS,
     AmbiguousInput,
-    Ledger,
+    ImportDraft,
     listed,
 )
 from gadengine.io.table import DATE, Table, as_text, is_text, share, to_series, without_gaps
@@ -32,15 +32,15 @@ DAY_AND_MONTH = r"^(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)[-/.]\d{2,4}"
 EPOCH_UNITS = {"seconds": 1.0, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 
 
-def read_numbers(table: Table, column: str, ledger: Ledger) -> np.ndarray:
+def read_numbers(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
     """A column as floats, with NaN for gaps."""
     numbers = None
     cells = table[column]
-    might_group_with_points = table.separator == ";" or ledger.options.decimal == ","
+    might_group_with_points = table.separator == ";" or draft.options.decimal == ","
     if not is_text(cells) or not might_group_with_points:
         numbers = table.floats(column)
     if numbers is None:
-        numbers = _spelled_numbers(table, column, ledger)
+        numbers = _spelled_numbers(table, column, draft)
     if np.isinf(numbers).any():
         raise InputError(
             f"{table.name}: column {column!r} is infinite in row "
@@ -49,11 +49,11 @@ def read_numbers(table: Table, column: str, ledger: Ledger) -> np.ndarray:
     return numbers
 
 
-def read_times(table: Table, column: str, ledger: Ledger) -> np.ndarray:
+def read_times(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
     """A column as dates in UTC, or as floats where its numbers count steps."""
     if table.kinds[column] == "date":
-        return _dates(table, column, ledger)
-    numbers = read_numbers(table, column, ledger)
+        return _dates(table, column, draft)
+    numbers = read_numbers(table, column, draft)
     if np.isnan(numbers).all():
         return numbers
     low, high = np.nanmin(numbers), np.nanmax(numbers)
@@ -66,7 +66,7 @@ def read_times(table: Table, column: str, ledger: Ledger) -> np.ndarray:
         return dates
     else:
         return numbers
-    ledger.notes.append(f"{table.name}: the numbers in {column!r} are read as {spelling}.")
+    draft.notes.append(f"{table.name}: the numbers in {column!r} are read as {spelling}.")
     return np.round(seconds * 1e6).astype("datetime64[us]")
 
 
@@ -86,28 +86,28 @@ def _compact(numbers: np.ndarray) -> np.ndarray | None:
     return dates if (np.isnat(dates) == np.isnan(numbers)).all() else None
 
 
-def _spelled_numbers(table: Table, column: str, ledger: Ledger) -> np.ndarray:
+def _spelled_numbers(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
     written = without_gaps(as_text(table[column]))
     text = written
     if share(written, r"^[-+]?[\d.,]*$") < 1:
-        text = _bare_numbers(table, column, written, ledger)
+        text = _bare_numbers(table, column, written, draft)
     fits = {mark: pc.match_substring_regex(text, SPELLINGS[mark]) for mark in DECIMAL_MARKS}
-    mark = ledger.options.decimal or _decimal_mark(table, column, text, fits)
+    mark = draft.options.decimal or _decimal_mark(table, column, text, fits)
     infinite = pc.match_substring_regex(written, r"^[-+]?(?i:inf|infinity|∞)$")
     digits = pc.replace_substring(pc.if_else(fits[mark], text, None), ",."[mark == ","], "")
     numbers = pc.if_else(infinite, "inf", pc.replace_substring(digits, ",", ".")).cast(pa.float64())
     if mark == "," and pc.any(pc.match_substring(text, ",")).as_py():
-        ledger.notes.append(f"{table.name}: {column!r} is read with a decimal comma.")
-    _note_unread(table, column, written.filter(numbers.is_null()), "numbers", ledger)
+        draft.notes.append(f"{table.name}: {column!r} is read with a decimal comma.")
+    _note_unread(table, column, written.filter(numbers.is_null()), "numbers", draft)
     return numbers.to_numpy(zero_copy_only=False)
 
 
-def _bare_numbers(table: Table, column: str, text: pa.Array, ledger: Ledger) -> pa.Array:
+def _bare_numbers(table: Table, column: str, text: pa.Array, draft: ImportDraft) -> pa.Array:
     """Numbers without their currency signs, units, spaces and accountants' minus signs."""
     text = pc.utf8_normalize(text, "NFKC")
     if share(text, UNIT) > 0.8 and share(text, r"\d") > 0.8:
         units = pc.unique(pc.replace_substring_regex(text, r"[^A-Za-z]", "")).drop_null()
-        ledger.notes.append(
+        draft.notes.append(
             f"{table.name}: the units in {column!r} are ignored: {listed(units.to_pylist())}."
         )
         text = pc.replace_substring_regex(text, UNIT, "")
@@ -140,14 +140,14 @@ def _decimal_mark(table: Table, column: str, text: pa.Array, fits: dict[str, pa.
     )
 
 
-def _dates(table: Table, column: str, ledger: Ledger) -> np.ndarray:
+def _dates(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
     for moment in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
         with suppress(pa.ArrowInvalid):
             return table[column].cast(moment, safe=False).to_numpy()
     written = without_gaps(as_text(table[column]))
     encoded = pc.if_else(pc.match_substring_regex(written, DATE), written, None).dictionary_encode()
     text = to_series(encoded.dictionary)
-    day_first = _is_day_first(table, column, encoded.dictionary, ledger)
+    day_first = _is_day_first(table, column, encoded.dictionary, draft)
     dates = np.full(len(text) + 1, np.datetime64("NaT", "us"))
     with warnings.catch_warnings(action="ignore"):
         common = guess_datetime_format(text[0], dayfirst=day_first)
@@ -161,11 +161,11 @@ def _dates(table: Table, column: str, ledger: Ledger) -> np.ndarray:
             )
             dates[left] = parsed.dt.tz_localize(None).to_numpy("datetime64[us]")
     result = dates[encoded.indices.fill_null(-1).to_numpy()]
-    _note_unread(table, column, written.filter(pa.array(np.isnat(result))), "dates", ledger)
+    _note_unread(table, column, written.filter(pa.array(np.isnat(result))), "dates", draft)
     return result
 
 
-def _is_day_first(table: Table, column: str, text: pa.Array, ledger: Ledger) -> bool:
+def _is_day_first(table: Table, column: str, text: pa.Array, draft: ImportDraft) -> bool:
     parts = pc.extract_regex(text, DAY_AND_MONTH).drop_null()
     if len(parts) == 0:
         return False
@@ -173,12 +173,12 @@ def _is_day_first(table: Table, column: str, text: pa.Array, ledger: Ledger) -> 
     possible = [
         order
         for order, months in zip(DATE_ORDERS, (second, first), strict=True)
-        if months.max() <= 12 and ledger.options.dates in (None, order)
+        if months.max() <= 12 and draft.options.dates in (None, order)
     ]
     if not possible:
         raise InputError(
             f"{table.name}: the dates in {column!r} are not all "
-            f"{ledger.options.dates or 'in one order of day and month'}. Write them as 2024-01-31."
+            f"{draft.options.dates or 'in one order of day and month'}. Write them as 2024-01-31."
         )
     # Nobody writes the month first with dots.
     if len(possible) == 2 and (first != second).any() and parts.field("mark")[0].as_py() != ".":
@@ -188,13 +188,13 @@ def _is_day_first(table: Table, column: str, text: pa.Array, ledger: Ledger) -> 
             "dates",
             DATE_ORDERS,
         )
-    ledger.notes.append(f"{table.name}: the dates in {column!r} are read {possible[0]}.")
+    draft.notes.append(f"{table.name}: the dates in {column!r} are read {possible[0]}.")
     return possible[0] == "day-first"
 
 
-def _note_unread(table: Table, column: str, cells: pa.Array, kind: str, ledger: Ledger) -> None:
+def _note_unread(table: Table, column: str, cells: pa.Array, kind: str, draft: ImportDraft) -> None:
     if len(cells := cells.drop_null()):
-        ledger.notes.append(
+        draft.notes.append(
             f"{table.name}: {column!r} holds {kind}, but for {wording.count(len(cells), 'cell')} "
             f"taken as missing: {listed(pc.unique(cells[:100]).to_pylist(), 3)}."
         )

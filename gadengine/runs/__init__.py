@@ -1,1 +1,1 @@
-"""Running detectors, and everything done with the result."""
+"""Running detectors on a graph, and the Run that results."""

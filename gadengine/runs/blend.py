@@ -7,8 +7,8 @@ import numpy as np
 
 from gadengine.detectors.contract import Detection
 from gadengine.evaluation.metrics import Ranking
-from gadengine.evaluation.splits import Supervision
 from gadengine.graph import ANOMALOUS
+from gadengine.graph.splits import Supervision
 from gadengine.wording import count, listing, title
 
 _GRID = 4  # weights move in quarters

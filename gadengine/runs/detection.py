@@ -16,9 +16,9 @@ from gadengine.detectors import DETECTORS, make_detector
 from gadengine.detectors.contract import DEFAULT_ALPHA, Detection, Detector, Task, check_alpha
 from gadengine.errors import Cancelled, InputError, check_seed
 from gadengine.evaluation.baselines import baseline_scores
-from gadengine.evaluation.splits import Supervision, complete_split, stratified_split
 from gadengine.features import Features
 from gadengine.graph import ANOMALOUS, NORMAL, TEST, TRAIN, UNASSIGNED, UNKNOWN, Graph
+from gadengine.graph.splits import Supervision, complete_split, stratified_split
 from gadengine.io import as_graph
 from gadengine.runs.blend import choose_blend
 from gadengine.runs.groups import group_table

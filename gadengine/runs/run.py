@@ -165,7 +165,7 @@ class Run:
 
     @property
     def planted(self) -> bool:
-        return "planted_nodes" in self.graph.account.counts
+        return "planted_nodes" in self.graph.import_report.counts
 
     @cached_property
     def membership(self) -> sp.csr_array:

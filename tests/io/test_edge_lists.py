@@ -74,7 +74,7 @@ def test_every_row_is_accounted_for(read):
     assert list(graph.ids) == ["a", "b", "c", "e"]
     assert graph.edges["row"].tolist() == [1, 2, 5]
     assert graph.edge_details["memo"].tolist() == ["x", "y", "v"]
-    assert graph.account.digests == {"graph": hashlib.sha256(text.encode()).hexdigest()}
+    assert graph.import_report.digests == {"graph": hashlib.sha256(text.encode()).hexdigest()}
     assert describe(graph)[1] == (
         "Edge rows read: 5 = 2 kept as edges + 1 repeats merged + 1 self-loops set aside "
         "+ 1 with a blank end."
@@ -177,7 +177,7 @@ def test_steps_scores_and_unreadable_cells(read):
     assert "amount" not in read("from,to,amount\na,b,3\n", amount="").edges
     graph = read("from,to,amount\na,b,(5)\nb,c,7-\nc,d,#REF!\n")
     np.testing.assert_array_equal(graph.edges["amount"], [-5, -7, np.nan])
-    assert any("#REF!" in note for note in graph.account.notes)
+    assert any("#REF!" in note for note in graph.import_report.notes)
 
 
 def test_direction(read):
@@ -199,4 +199,4 @@ def test_odd_ids_do_not_change_the_encoding(read, node):
 
 
 def test_ids_saved_as_floats_in_one_column_are_pointed_out(read):
-    assert any("7.0" in note for note in read("from,to\n1.0,2\n2.0,3\n").account.notes)
+    assert any("7.0" in note for note in read("from,to\n1.0,2\n2.0,3\n").import_report.notes)

@@ -73,7 +73,7 @@ def test_an_unclear_anomalous_value_is_asked_for(read, labels, anomalous):
 def test_a_list_of_anomalies_leaves_the_rest_unknown(read, labels):
     graph = read(EDGES, labels=labels)
     assert graph.labels.tolist() == [1, -1, 1, -1]
-    assert any("unknown, not normal" in note for note in graph.account.notes)
+    assert any("unknown, not normal" in note for note in graph.import_report.notes)
 
 
 def test_split_types_and_rings(read):
@@ -84,7 +84,7 @@ def test_split_types_and_rings(read):
     assert graph.split.tolist() == [TRAIN, VALIDATION, TEST, UNASSIGNED]
     assert graph.anomaly_types.dropna().tolist() == ["cycle", "fan"]
     assert graph.planted_rings.tolist() == [4, 0, 2, 0]
-    assert graph.account.counts["label_rows_matching_no_node"] == 1
+    assert graph.import_report.counts["label_rows_matching_no_node"] == 1
 
 
 def table_with_leaks():
@@ -106,7 +106,7 @@ def test_columns_that_give_the_label_away_are_left_out_unless_chosen(read):
     nodes = table_with_leaks().to_csv(index=False)
     graph = read(CHAIN, nodes)
     assert list(graph.attributes) == ["income", "type"]
-    assert any("'closed_in', 'state'" in note for note in graph.account.notes)
+    assert any("'closed_in', 'state'" in note for note in graph.import_report.notes)
     assert list(read(CHAIN, nodes, attributes=("state",)).attributes) == ["state"]
     with pytest.raises(InputError, match="another role"):
         read(CHAIN, nodes, attributes=("label",))

@@ -55,7 +55,7 @@ def test_a_leaking_column_is_left_out_and_named(shared):
     files = shared / "files"
     graph = read_graph(files / "amlsim20k_transactions.csv", files / "amlsim20k_nodes.csv")
     assert list(graph.attributes) == ["init_balance"]
-    assert any("fraudStep" in note for note in graph.account.notes)
+    assert any("fraudStep" in note for note in graph.import_report.notes)
 
 
 def test_gephis_label_is_a_name(shared):

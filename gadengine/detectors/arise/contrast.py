@@ -15,7 +15,7 @@ from torch.nn import functional as F
 from gadengine.detectors.device import chunk_rows, upload
 from gadengine.features import Features
 from gadengine.features.encoding import scale_rows
-from gadengine.structure.walks import SUBGRAPH_SIZE, sample_subgraphs
+from gadengine.kernels.walks import SUBGRAPH_SIZE, sample_subgraphs
 
 if TYPE_CHECKING:
     from gadengine.detectors.arise import Arise

@@ -9,7 +9,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from gadengine.detectors.contract import Task, member_table
-from gadengine.structure.cores import Hierarchy, core_hierarchy
+from gadengine.kernels.cores import Hierarchy, core_hierarchy
 
 if TYPE_CHECKING:
     from gadengine.detectors.arise import Arise

@@ -14,7 +14,7 @@ from gadengine.detectors.rings.groups import Proposal, dense_proposals
 from gadengine.detectors.rings.likeness import learn_likeness
 from gadengine.detectors.rings.oddness import distrust_scores, oddness
 from gadengine.graph import symmetric_adjacency
-from gadengine.structure.cores import core_numbers
+from gadengine.kernels.cores import core_numbers
 
 CONFIDENT = 0.5
 _COLUMNS = ["kind", "confidence", "evidence", "topology"]

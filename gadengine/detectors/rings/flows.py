@@ -9,13 +9,13 @@ from scipy.special import gammaincc
 
 from gadengine.detectors.rings.groups import Proposal
 from gadengine.graph import Graph
-from gadengine.structure.flows import (
+from gadengine.kernels.flows import (
     SMALLEST_FAN,
-    Ledger,
+    RowsByNode,
     best_fans,
     find_cycles,
-    ledger,
     quantile_spans,
+    rows_by_node,
 )
 
 HALF_SURE = 5.0  # nats beyond the ordinary that give a flow a confidence of one half
@@ -52,9 +52,9 @@ def flow_proposals(graph: Graph, usable: np.ndarray) -> Iterator[Proposal]:
 
     for axis in (axis for axis, values in enumerate((time, amount)) if values is not None):
         columns = low[:, [axis, 1 - axis]], high[:, [axis, 1 - axis]], rarity
-        received = ledger(deals.target, deals.source, *columns, len(graph))
+        received = rows_by_node(deals.target, deals.source, *columns, len(graph))
         yield from _fans("fan-in", received, deals)
-        sent = ledger(deals.source, deals.target, *columns, len(graph))
+        sent = rows_by_node(deals.source, deals.target, *columns, len(graph))
         yield from _fans("fan-out", sent, deals)
         if axis == 1:
             sent.low[:, 1], sent.high[:, 1] = 0, 1  # the same sum going round, whatever its dates
@@ -80,15 +80,15 @@ def _one_off_dealings(
     return Dealings(*(column[one_off] for column in (*ends, rows, *means)))
 
 
-def _fans(kind: str, book: Ledger, deals: Dealings) -> Iterator[Proposal]:
-    evidence, bounds = best_fans(book)
-    activity = np.diff(book.indptr)
+def _fans(kind: str, by_node: RowsByNode, deals: Dealings) -> Iterator[Proposal]:
+    evidence, bounds = best_fans(by_node)
+    activity = np.diff(by_node.indptr)
     evidence /= 1 + activity / _BUSY  # a busy hub has seasons and prices of its own
     evidence = _beyond_peers(evidence, activity)
     for hub in _strongest(evidence):
         run = slice(*bounds[hub])
-        nodes = np.r_[hub, np.unique(book.other[run])]
-        yield _proposal(kind, nodes, evidence[hub], deals, book.row[run])
+        nodes = np.r_[hub, np.unique(by_node.other[run])]
+        yield _proposal(kind, nodes, evidence[hub], deals, by_node.row[run])
 
 
 def _beyond_peers(evidence: np.ndarray, activity: np.ndarray) -> np.ndarray:
@@ -108,15 +108,17 @@ def _beyond_peers(evidence: np.ndarray, activity: np.ndarray) -> np.ndarray:
     return beyond
 
 
-def _cycles(book: Ledger, deals: Dealings, in_time_order: bool) -> Iterator[Proposal]:
-    cycles = find_cycles(book)
+def _cycles(by_node: RowsByNode, deals: Dealings, in_time_order: bool) -> Iterator[Proposal]:
+    cycles = find_cycles(by_node)
     rivals = Counter(len(path) for path, _ in cycles)
     # By chance each hop adds Exp(1) nats, so their sum has a Gamma tail.
     tails = [gammaincc(len(path) - 1, surprise) * rivals[len(path)] for path, surprise in cycles]
     evidence = -np.log(np.maximum(tails, 1e-300)) - np.log(10)
     for number in _strongest(evidence):
         path = cycles[number][0]
-        proposal = _proposal("cycle", book.other[path], evidence[number], deals, book.row[path])
+        proposal = _proposal(
+            "cycle", by_node.other[path], evidence[number], deals, by_node.row[path]
+        )
         yield proposal | {"in_time_order": float(in_time_order)}
 
 

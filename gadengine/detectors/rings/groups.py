@@ -9,9 +9,9 @@ from scipy.special import expit
 
 from gadengine.detectors.contract import STRANGE, UNLIKE
 from gadengine.detectors.rings.likeness import Likeness
-from gadengine.structure.dense_groups import Found, find_groups
-from gadengine.structure.kernel import kernel
-from gadengine.structure.seeds import Links, find_seeds
+from gadengine.kernels.dense_groups import Found, find_groups
+from gadengine.kernels.kernel import kernel
+from gadengine.kernels.seeds import Links, find_seeds
 
 Proposal = dict[str, Any]
 """A row of the groups table, with its ``nodes``."""

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.linalg
 import scipy.sparse as sp
 
-from gadengine.structure.neighbourhoods import neighbour_mean, pair_products, unit_rows
+from gadengine.kernels.neighbourhoods import neighbour_mean, pair_products, unit_rows
 
 _PAIRS = 100_000
 _BINS = 16

@@ -10,7 +10,7 @@ from gadengine.evaluation.metrics import percentile
 from gadengine.features import Features
 from gadengine.features.encoding import tf_idf
 from gadengine.graph import Graph
-from gadengine.structure.neighbourhoods import (
+from gadengine.kernels.neighbourhoods import (
     neighbour_mean,
     sparse_affinity,
     two_hop_mean,

@@ -1,0 +1,1 @@
+"""Planted anomalies, generators, data sets and the papers' studies."""

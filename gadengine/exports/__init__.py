@@ -1,0 +1,1 @@
+"""Reports, drawings, tables and graph files."""

@@ -1,0 +1,70 @@
+"""A run's tables and groups as files for other programs, with the original ids."""
+
+import io
+import re
+
+import numpy as np
+import pandas as pd
+
+from gadengine.errors import InputError
+from gadengine.exports.drawing import merged_edges
+from gadengine.review.queues import group_queue, node_facts
+from gadengine.runs.run import Run
+from gadengine.store.files import write_csv
+from gadengine.store.verdicts import Verdicts
+
+TABLES = ("scores", "substructures", "members", "verdicts")
+TABLE_FORMATS = ("csv", "parquet")
+GROUP_FORMATS = ("graphml", "gexf")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def export_table(
+    run: Run, verdicts: Verdicts, table: str, form: str, alpha: float | None = None
+) -> bytes:
+    """CSV is made safe for spreadsheets; Parquet is exact."""
+    makers = {
+        "scores": lambda: run.scores(alpha),
+        "substructures": lambda: group_queue(run, verdicts.labels(), alpha),
+        "members": run.members,
+        "verdicts": lambda: verdicts.standing()[["node", "verdict", "note", "time"]],
+    }
+    if table not in makers or form not in TABLE_FORMATS:
+        raise InputError(
+            f"Export one of {', '.join(TABLES)} as .csv or .parquet, not {table} as .{form}."
+        )
+    buffer = io.BytesIO()
+    if form == "csv":
+        write_csv(makers[table](), buffer)
+    else:
+        makers[table]().to_parquet(buffer, index=False)
+    return buffer.getvalue()
+
+
+def export_group(
+    run: Run, verdicts: Verdicts, substructure: int, form: str, alpha: float | None = None
+) -> bytes:
+    """The whole group, for Gephi."""
+    import networkx as nx
+
+    if form not in GROUP_FORMATS:
+        raise InputError(f"A group exports as .graphml or .gexf, not .{form}.")
+    graph, members = run.graph, run.members_of(substructure)
+    nodes = node_facts(run, verdicts.labels(), members, run.score(alpha=alpha)).rename(
+        columns={"label": "class"}
+    )
+    text = nodes.select_dtypes(exclude=np.number).fillna("")
+    nodes[text.columns] = text.map(
+        lambda value: _NOT_XML.sub(lambda found: repr(found[0])[1:-1], value)
+    )
+    nodes["label"] = nodes.pop("name") if "name" in nodes else nodes["node"]
+    edges: pd.DataFrame = merged_edges(graph, members)
+    edges = edges.assign(**{end: edges[end].map(nodes["node"]) for end in ("source", "target")})
+    network = nx.DiGraph() if graph.directed else nx.Graph()
+    network.add_nodes_from(nodes.set_index("node").to_dict("index").items())
+    network.add_edges_from(
+        (row.pop("source"), row.pop("target"), row) for row in edges.to_dict("records")
+    )
+    buffer = io.BytesIO()
+    (nx.write_graphml if form == "graphml" else nx.write_gexf)(network, buffer)
+    return buffer.getvalue()

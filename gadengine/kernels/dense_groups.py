@@ -1,0 +1,188 @@
+"""Local search for groups whose links are improbable.
+
+Each link carries a surprise, -log p under the null model. A group of density rho has the
+log-likelihood ratio  sum over links (surprise + log rho) + missing links x log(1 - rho),  and
+pays about log(n / size) for each member chosen. A ring has one side, linked within itself; a block
+has two, linked across.
+"""
+
+from collections.abc import Iterator
+from math import lgamma
+from typing import NamedTuple
+
+import numpy as np
+
+from gadengine.kernels.kernel import kernel
+from gadengine.kernels.seeds import Links, Seeds
+
+LOOSEST, TIGHTEST = 0.5, 0.9
+LARGEST_GROUP = 600
+SMALLEST_RING, SMALLEST_SIDE = 4, 3
+_OUTSIDE = -1
+_SEED_SIZE = 48  # shared neighbours to start from, the most surprising first
+_SEEDS_A_CALL = 2_000
+_WORK, _WORK_A_LINK = 50_000_000, 5  # candidates weighed
+_HUB = 2_000  # a node with more neighbours is no member, unless that is ordinary here
+
+
+class Found(NamedTuple):
+    nodes: np.ndarray
+    sides: np.ndarray
+    """All 0 in a ring."""
+    links: int
+    evidence: float
+
+
+class _Search(NamedTuple):
+    """Scratch space. Row s of ``ties`` and ``surprise`` sums a node's links to side s."""
+
+    side: np.ndarray
+    ties: np.ndarray
+    surprise: np.ndarray
+    seen: np.ndarray
+    candidates: np.ndarray
+    sizes: np.ndarray
+    """Members on side 0, members on side 1, candidates, and work done."""
+    eligible: np.ndarray
+    across: float
+    """What a link between the sides of a block loses of its surprise."""
+
+
+def find_groups(links: Links, seed_lists: list[Seeds]) -> Iterator[Found]:
+    """Grow rings, then blocks, from each list of seeds until it or its budget of work runs out."""
+    size = len(links.indptr) - 1
+    search = _Search(
+        np.full(size, _OUTSIDE, np.int8),
+        np.zeros((2, size), np.int32),
+        np.zeros((2, size), np.float32),
+        np.zeros(size, np.bool_),
+        np.empty(size, np.int32),
+        np.zeros(4, np.int64),
+        np.diff(links.indptr) <= max(_HUB, 4 * len(links.indices) / size),
+        # In a bipartite graph a link across is twice as likely as the degrees predict.
+        float(np.log(2 - seed_lists[-1].closure)),
+    )
+    for two_sided in (0, 1):
+        grouped = np.zeros(size, np.bool_)
+        for seeds in (lists.blocks if two_sided else lists.rings for lists in seed_lists):
+            budget = search.sizes[3] + _WORK + _WORK_A_LINK * len(links.indices)
+            for first in range(0, len(seeds), _SEEDS_A_CALL):
+                batch = seeds[first : first + _SEEDS_A_CALL]
+                for group in _grow_all(links, search, batch, two_sided, grouped, budget):
+                    yield Found(*group)
+
+
+@kernel
+def _grow_all(
+    links: Links,
+    search: _Search,
+    seeds: np.ndarray,
+    two_sided: int,
+    grouped: np.ndarray,
+    budget: int,
+) -> list[tuple[np.ndarray, np.ndarray, int, float]]:
+    found = []
+    for anchor, partner in seeds:
+        if (grouped[anchor] and grouped[partner]) or search.sizes[3] > budget:
+            continue
+        if not (search.eligible[anchor] and search.eligible[partner]):
+            continue
+        _move(links, search, anchor, 0, 1)
+        _move(links, search, partner, 0, 1)
+        reached = search.candidates[: search.sizes[2]]
+        shared = reached[search.ties[0][reached] == 2]
+        for node in shared[np.argsort(-search.surprise[0][shared])[:_SEED_SIZE]]:
+            _move(links, search, node, two_sided, 1)
+        _climb(links, search, two_sided, LOOSEST)
+        count, pairs, _ = _tally(search, two_sided)
+        _climb(links, search, two_sided, min(max(count / max(pairs, 1), LOOSEST), TIGHTEST))
+
+        candidates = search.candidates[: search.sizes[2]]
+        members = np.array([node for node in candidates if search.side[node] != _OUTSIDE], np.int32)
+        smallest = min(search.sizes[0], search.sizes[two_sided])
+        if smallest >= (SMALLEST_SIDE if two_sided else SMALLEST_RING):
+            count, pairs, surprise = _tally(search, two_sided)
+            evidence = _evidence(count, pairs, surprise, search.sizes, len(search.side))
+            if evidence > 0:
+                found.append((members, search.side[members], count, evidence))
+            grouped[members] = True
+        for node in candidates:
+            search.side[node], search.seen[node] = _OUTSIDE, False
+            search.ties[0, node] = search.ties[1, node] = 0
+            search.surprise[0, node] = search.surprise[1, node] = 0
+        search.sizes[:3] = 0
+    return found
+
+
+@kernel
+def _climb(links: Links, search: _Search, two_sided: int, density: float) -> None:
+    """Drop the worst member while one costs more than it brings; else add the best candidate."""
+    present, absent = np.log(density), np.log(1 - density)
+    for _ in range(3 * LARGEST_GROUP):
+        sizes = search.sizes[0], search.sizes[1]
+        price = np.log(len(search.side) / (1 + sizes[0] + sizes[1]))
+        worst_gain, worst, best_gain, best, best_side = 0.0, -1, 1e-3, -1, 0
+        for node in search.candidates[: search.sizes[2]]:
+            for side in range(1 + two_sided):
+                facing = two_sided - side
+                count, member = search.ties[facing, node], search.side[node] == side
+                if member or (count > 1 and search.side[node] == _OUTSIDE):
+                    missing = sizes[facing] - count - (member and not two_sided)
+                    surprise = search.surprise[facing, node] - two_sided * search.across * count
+                    gain = surprise + count * present + missing * absent - price
+                    if member and gain < worst_gain:
+                        worst_gain, worst = gain, node
+                    elif not member and gain > best_gain:
+                        best_gain, best, best_side = gain, node, side
+        search.sizes[3] += search.sizes[2]
+        small = sizes[0] + sizes[1] <= 2 * SMALLEST_RING
+        if (
+            best >= 0
+            and sizes[0] + sizes[1] < LARGEST_GROUP
+            and (worst < 0 or (small and best_gain > -worst_gain))
+        ):
+            _move(links, search, best, best_side, 1)
+        elif worst >= 0:
+            _move(links, search, worst, search.side[worst], -1)
+        else:
+            return
+
+
+@kernel
+def _move(links: Links, search: _Search, node: int, side: int, step: int) -> None:
+    """Add a node to a side (step 1) or take it off (step -1)."""
+    seen, candidates, sizes = search.seen, search.candidates, search.sizes
+    count, surprise = search.ties[side], search.surprise[side]
+    for slot in range(links.indptr[node], links.indptr[node + 1]):
+        other = links.indices[slot]
+        if not search.eligible[other]:
+            continue
+        if not seen[other]:
+            seen[other], candidates[sizes[2]] = True, other
+            sizes[2] += 1
+        count[other] += step
+        surprise[other] += step * links.surprise[slot]
+    search.side[node] = side if step > 0 else _OUTSIDE
+    sizes[side] += step
+
+
+@kernel
+def _tally(search: _Search, two_sided: int) -> tuple[int, int, float]:
+    """The group's links, the pairs that could be linked, and the links' surprise."""
+    count, surprise = 0, 0.0
+    for node in search.candidates[: search.sizes[2]]:
+        if search.side[node] == 0:
+            count += search.ties[two_sided, node]
+            surprise += search.surprise[two_sided, node]
+    if two_sided:
+        return count, search.sizes[0] * search.sizes[1], surprise - search.across * count
+    return count // 2, search.sizes[0] * (search.sizes[0] - 1) // 2, surprise / 2
+
+
+@kernel
+def _evidence(count: int, pairs: int, surprise: float, sizes: np.ndarray, nodes: int) -> float:
+    """The log-likelihood ratio, less the log of the number of such groups to pick from."""
+    density = count / pairs
+    fit = count * np.log(density) + (pairs - count) * np.log(max(1 - density, 1e-9))
+    choices = lgamma(nodes + 1) - lgamma(nodes - sizes[0] - sizes[1] + 1)
+    return surprise + fit - choices + lgamma(sizes[0] + 1) + lgamma(sizes[1] + 1)

@@ -1,0 +1,184 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import gadengine
+from gadengine.cli import main
+
+ROOT = Path(__file__).parents[2]
+PAYMENTS, ACCOUNTS, LABELS = (
+    ROOT / f"assets/synthetic_{part}.csv" for part in ("payments", "accounts", "labels")
+)
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        assert main(list(map(str, arguments))) == status
+        captured = capsys.readouterr()
+        return captured.err if status else captured.out
+
+    return run
+
+
+def test_detect_writes_the_contracts_files(command):
+    said = command(
+        "detect",
+        PAYMENTS,
+        "--nodes",
+        ACCOUNTS,
+        "--labels",
+        LABELS,
+        "--detectors",
+        "arise,amnet",
+        "--set",
+        "arise.epochs=2",
+        "--set",
+        "arise.rounds=2",
+        "--alpha",
+        0.5,
+        "--seed",
+        3,
+        "--out",
+        "run",
+    )
+    assert "held-out nodes" in said
+    scores, groups, members = (
+        pd.read_csv(f"run/{name}.csv") for name in ("scores", "substructures", "members")
+    )
+    assert list(scores) == ["node", "rank", "score", "arise", "amnet"]
+    assert scores["score"].is_monotonic_decreasing
+    assert list(groups)[:5] == ["substructure", "detector", "rank", "score", "size"]
+    assert (
+        members.groupby("substructure").size().to_dict()
+        == groups.set_index("substructure")["size"].to_dict()
+    )
+    manifest = json.loads(Path("run/run.json").read_text())
+    assert (manifest["seed"], manifest["settings"]["alpha"], set(manifest["seconds"])) == (
+        3,
+        0.5,
+        {"arise", "amnet"},
+    )
+    assert manifest["settings"]["detectors"]["arise"]["epochs"] == 2
+    assert set(manifest["input_digests"]) == {"graph", "nodes", "labels"}
+
+
+def test_a_saved_run_is_listed_reported_exported_and_deleted(command):
+    run_id = command("detect", PAYMENTS).split()[-1]
+    assert run_id in command("runs")
+    for _ in range(2):
+        command("report", run_id, "--out", "report.html")
+    command("export", run_id, "--group", 1, "--out", "group.gexf")
+    command("export", run_id, "--out", "scores.parquet")
+    assert (
+        len(pd.read_parquet("scores.parquet"))
+        == json.loads(command("inspect", PAYMENTS, "--json"))["nodes"]
+    )
+    Path("mine.html").write_text("mine")
+    assert "exists already" in command("report", run_id, "--out", "mine.html", status=2)
+    assert Path("mine.html").read_text() == "mine"
+    assert "No runs" in command("runs", "--delete", run_id)
+
+
+def test_inject_then_study(command):
+    command(
+        "inject",
+        PAYMENTS,
+        "--nodes",
+        ACCOUNTS,
+        "--rings",
+        3,
+        "--ring-size",
+        9,
+        "--attribute-anomalies",
+        20,
+        "--out",
+        "planted.mat",
+    )
+    graph = gadengine.read_graph("planted.mat")
+    assert (graph.labels.sum(), graph.planted_rings.max()) == (47, 3)
+    assert "never changed" in command("inject", "planted.mat", "--out", "planted.mat", status=2)
+    assert "Weighted" in command(
+        "study", "planted.mat", "--studies", "fusion", "--seeds", 1, "--out", "study.csv"
+    )
+    assert len(pd.read_csv("study.csv")) == 6
+
+
+def test_files_as_a_spreadsheet_saves_them_give_the_clean_files_scores(command):
+    for path in (PAYMENTS, ACCOUNTS, LABELS):
+        table = pd.read_csv(path).rename(columns=str.upper)
+        text = (
+            "Export\n\n"
+            + table.to_csv(sep=";", decimal=",", index=False, lineterminator="\r\n")
+            + "\r\n"
+        )
+        Path(path.name).write_bytes(text.encode("utf-16"))
+    for out, files in (
+        ("clean", (PAYMENTS, ACCOUNTS, LABELS)),
+        ("saved", (PAYMENTS.name, ACCOUNTS.name, LABELS.name)),
+    ):
+        command("detect", files[0], "--nodes", files[1], "--labels", files[2], "--out", out)
+    pd.testing.assert_frame_equal(pd.read_csv("clean/scores.csv"), pd.read_csv("saved/scores.csv"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["detect", "missing.csv"], "missing.csv cannot be opened"),
+        (["detect", PAYMENTS, "--detectors", "nope"], "no detector 'nope'"),
+        (["detect", PAYMENTS, "--set", "rings.flows=perhaps"], "takes a bool"),
+        (["detect", PAYMENTS, "--out", PAYMENTS], "is a file"),
+        (["report", "nowhere", "--out", "r.html"], "neither a folder nor a saved run"),
+        (["dashboard", "."], "holds no run.json"),
+        (["inspect", "public:nope"], "no data set"),
+    ],
+)
+def test_bad_input_exits_2_with_one_line(command, arguments, words):
+    message = command(*arguments, status=2)
+    assert words in message
+    assert message.count("\n") == 1
+
+
+def test_the_wheel_holds_the_dashboard_and_its_sample(tmp_path):
+    source = shutil.copytree(
+        ROOT,
+        tmp_path / "source",
+        ignore=shutil.ignore_patterns(".venv", ".git", "build", "*cache*", "*.egg-info"),
+    )
+    subprocess.run(
+        [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, source],
+        check=True,
+        capture_output=True,
+    )
+    wheel = zipfile.ZipFile(next(tmp_path.glob("*.whl")))
+    for folder, inside in (
+        ("gadengine", ""),
+        ("dashboard", "gadengine/"),
+        ("assets", "gadengine/"),
+    ):
+        wanted = {
+            inside + path.relative_to(source).as_posix()
+            for path in (source / folder).rglob("*")
+            if path.is_file()
+        }
+        assert wanted <= set(wheel.namelist())
+    wheel.extractall(site := tmp_path / "site")
+    inspect = [
+        sys.executable,
+        "-m",
+        "gadengine",
+        "inspect",
+        site / "gadengine/assets" / PAYMENTS.name,
+    ]
+    assert b"nodes" in subprocess.check_output(
+        inspect, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}
+    )

@@ -1,0 +1,150 @@
+from dataclasses import replace
+from itertools import combinations
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+import gadengine
+from gadengine import Injection, inject
+from gadengine.evaluation.metrics import ring_recovery
+from gadengine.experiments.injection import shuffle_edges
+
+
+def rings(graph):
+    return gadengine.detect(graph, ["rings"])
+
+
+def recovered(run):
+    ranked = [run.members_of(number) for number in run.substructures()["substructure"]]
+    return ring_recovery(run.graph.planted_rings, ranked)
+
+
+def confident_groups(run):
+    sure = run.groups.loc[run.groups["confident"], "substructure"]
+    return {frozenset(run.graph.ids[run.members_of(number)]) for number in sure}
+
+
+def with_links(graph, pairs, **columns):
+    added = pd.DataFrame(pairs, columns=["source", "target"]).assign(**columns)
+    return replace(graph, edges=pd.concat([graph.edges, added], ignore_index=True))
+
+
+@pytest.mark.parametrize("attributes", [True, False])
+@pytest.mark.parametrize(
+    "injection",
+    [
+        Injection(4, 10, attribute_anomalies=0),
+        Injection(3, 16, 24, 0.5, 0.6, attribute_anomalies=0),
+        Injection(0, blocks=3, block_size=10, density=0.7, camouflage=1, attribute_anomalies=0),
+    ],
+    ids=["cliques", "half density", "camouflaged blocks"],
+)
+def test_each_planted_group_comes_back_on_its_own(communities, injection, attributes):
+    graph = communities if attributes else replace(communities, attributes=pd.DataFrame())
+    run = rings(inject(graph, injection, 3))
+    assert recovered(run) > 0.9
+    leading = run.substructures()["substructure"][: injection.rings + injection.blocks]
+    assert all(run.graph.labels[run.members_of(number)].mean() > 0.9 for number in leading)
+    assert 0 < len(confident_groups(run)) <= len(leading)
+
+
+def test_rings_are_found_in_a_dense_graph():
+    dense = gadengine.as_graph(nx.gnp_random_graph(1500, 0.06, seed=0))
+    assert (
+        recovered(rings(inject(dense, Injection(3, 22, density=0.85, attribute_anomalies=0))))
+        > 0.95
+    )
+
+
+def test_a_dense_group_of_like_members_is_not_suspected(communities):
+    alike, unlike = range(12), range(125, 600, 40)
+    run = rings(with_links(communities, [*combinations(alike, 2), *combinations(unlike, 2)]))
+    assert confident_groups(run) == {frozenset(communities.ids[list(unlike)])}
+
+
+def test_negative_ratings_are_evidence_but_not_ties(communities):
+    rated = replace(communities, edges=communities.edges.assign(rating=1.0), directed=True)
+    feud = list(combinations(range(125, 600, 40), 2))
+    run = rings(with_links(rated, [*feud, *((rater, 0) for rater in range(300, 330))], rating=-1.0))
+    assert not confident_groups(run)
+    assert run.score().argmax() == 0
+
+
+def test_a_group_carries_its_evidence(planted):
+    run = rings(planted)
+    group, degree = run.groups.iloc[0], planted.degree[run.members_of(1)]
+    expected = sum(a * b for a, b in combinations(degree, 2)) / planted.degree.sum()
+    assert (group["links"], group["possible"]) == (45, 45)
+    assert group["expected"] == pytest.approx(expected)
+    assert group["unlikeness"] > 0.7
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_shuffled_graph_holds_no_confident_group(sample, planted, seed):
+    for graph in (sample, planted, gadengine.as_graph(nx.barabasi_albert_graph(2000, 8, seed))):
+        assert not confident_groups(rings(shuffle_edges(graph, seed)))
+
+
+def test_renamed_and_reordered_nodes_give_the_same_groups(sample):
+    rng = np.random.default_rng(0)
+    order = rng.permutation(len(sample))
+    position = np.argsort(order)
+    edges = sample.edges.sample(frac=1, random_state=0, ignore_index=True)
+    edges = edges.assign(source=position[edges["source"]], target=position[edges["target"]])
+    attributes = sample.attributes.iloc[order].reset_index(drop=True)
+    renamed = rings(gadengine.Graph("new " + sample.ids[order], edges, True, attributes=attributes))
+    original = rings(sample)
+    assert confident_groups(renamed) == {
+        frozenset(f"new {node}" for node in group) for group in confident_groups(original)
+    }
+    assert np.corrcoef(renamed.score(), original.score()[order])[0, 1] > 0.99
+
+
+def test_the_samples_schemes_are_found_with_their_kinds_and_nothing_else(sample):
+    run = rings(sample)
+    kinds = {"clique": "ring", "loose ring": "ring"}
+    sure = run.groups[run.groups["confident"]]
+    for group in sure.itertuples():
+        truth = pd.Series(sample.anomaly_types[run.members_of(group.substructure)]).mode()[0]
+        assert group.kind == kinds.get(truth, truth)
+    assert len(sure) == sample.planted_rings.max()
+    assert recovered(run) > 0.95
+
+
+@pytest.mark.parametrize("column", ["amount", "time"])
+def test_a_fan_is_found_from_times_or_amounts_alone(communities, column):
+    values = np.random.default_rng(0).uniform(0, 1000, len(communities.edges))
+    graph = replace(communities, edges=communities.edges.assign(**{column: values}), directed=True)
+    senders = range(30, 600, 50)
+    run = rings(
+        with_links(
+            graph, [(sender, 0) for sender in senders], **{column: np.linspace(500, 502, 12)}
+        )
+    )
+    assert confident_groups(run) == {frozenset(graph.ids[[0, *senders]])}
+    assert run.groups["kind"][0] == "fan-in"
+
+
+def test_no_group_is_a_near_duplicate(sample):
+    members = rings(sample).membership
+    shared = np.tril((members @ members.T).toarray(), -1)
+    assert (shared <= np.diff(members.indptr)[:, None] / 2).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "auc", "precision", "recovery"),
+    [
+        ("cora", 0.985, 0.89, 0.95),
+        ("dblp_hard", 0.92, 0.72, 0.9),
+        ("blogcatalog", 0.9, 0.65, 0.8),
+        ("wiki_blocks", 0.99, 0.8, 0.8),
+    ],
+)
+def test_quality_on_public_graphs(shared, name, auc, precision, recovery):
+    run = rings(shared / f"graphs/{name}.mat")
+    metrics = run.evaluate().metrics.loc["rings"]
+    assert metrics["auc"] > auc
+    assert metrics["average_precision"] > precision
+    assert recovered(run) > recovery
