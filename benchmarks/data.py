@@ -1,4 +1,4 @@
-"""The public graphs of the benchmarks, from a folder that holds graphs/ and files/."""
+"""The public graphs of the benchmarks, from a folder with graphs/, files/ and transactions/."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,7 +6,6 @@ from pathlib import Path
 import pandas as pd
 
 import gadengine
-from gadengine.experiments.payments import FILE_NAMES
 from gadengine.graph import Graph
 
 CITATION_GRAPHS = ("cora", "citeseer", "dblp", "citation", "acm")
@@ -32,8 +31,11 @@ def load(folder: Path, name: str) -> Graph:
         )
     if name == "amlsim_transactions":
         return replace(load(folder, "amlsim"), attributes=pd.DataFrame())
+    if name == "amlgentex":
+        rows = pd.read_parquet(folder / "transactions" / "amlgentex.parquet")
+        graph = gadengine.as_graph(rows[["source", "target", "amount", "day"]])
+        bad = rows.loc[rows["is_laundering"] == 1, ["source", "target"]].stack().astype(str)
+        return replace(graph, labels=graph.ids.isin(bad).astype("int8"))
     if name == "sample":
-        return gadengine.read_graph(
-            *(Path(__file__).parents[1] / "assets" / file for file in FILE_NAMES)
-        )
+        return gadengine.sample_graph()
     return gadengine.read_graph(folder / "graphs" / f"{name}.mat")

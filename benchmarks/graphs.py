@@ -22,8 +22,9 @@ import scipy.sparse as sp
 from numpy.random import Generator
 
 from gadengine.errors import InputError
-from gadengine.experiments.injection import Injection, inject
+from gadengine.experiments.injection import inject
 from gadengine.graph import ANOMALOUS, Graph
+from gadengine.options import Injection
 
 SHAPES = {
     "heavy-tailed": (1_000_000, 5_000_000),

@@ -6,49 +6,30 @@ pip install -e '.[peers]' && python -m benchmarks.peers FOLDER [--device cuda]
 import argparse
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 
 import gadengine
 from benchmarks.data import SPLITS, load
 from benchmarks.measure import hardware, in_fresh_process, pair, peak_gigabytes, show, timed
-from gadengine.evaluation.metrics import Ranking
-from gadengine.graph import ANOMALOUS, Graph
+from gadengine.graph import ANOMALOUS
 from gadengine.graph.splits import stratified_split
+from gadengine.kernels.ranks import Ranking
 
 PEERS = ("DOMINANT", "AnomalyDAE", "CoLA")
 OURS = ("rings", "arise")
 
 
-def peer_scores(graph: Graph, name: str, device: str, epochs: int = 100) -> np.ndarray:
-    """PyGOD's defaults make one full batch, so its loader, which needs pyg-lib, is replaced."""
-    import torch
-    from pygod import detector
-
-    data = gadengine.to_pyg(graph.without_truth())
-    del data.node_id
-
-    def whole_graph(data: Any, *_: Any, **__: Any) -> list[Any]:
-        data.batch_size, data.n_id = data.num_nodes, torch.arange(data.num_nodes)
-        return [data]
-
-    torch.manual_seed(0)
-    with patch("pygod.detector.base.NeighborLoader", whole_graph):
-        model = getattr(detector, name)(epoch=epochs, gpu=0 if device == "cuda" else -1).fit(data)
-    return model.decision_score_.cpu().numpy()
-
-
 def measure(folder: Path, graph_name: str, name: str, device: str) -> tuple[float, str, float]:
     graph = load(folder, graph_name)
     if name in PEERS:
-        peer_scores(graph, name, device, epochs=1)
-        score, seconds = timed(peer_scores, graph, name, device)
+        path, gpu = f"pygod.detector:{name}", 0 if device == "cuda" else -1
+        warm_up, detector = (gadengine.make_detector(path, epoch=e, gpu=gpu) for e in (1, 100))
     else:
-        gadengine.detect(graph, [name], device=device)
-        run, seconds = timed(gadengine.detect, graph, [name], device=device)
-        score = run.score()
+        warm_up = detector = gadengine.make_detector(name)
+    gadengine.detect(graph, warm_up, device=device)
+    run, seconds = timed(gadengine.detect, graph, detector, device=device)
+    score = run.score()
     ranking = Ranking.of(score, np.asarray(graph.labels == ANOMALOUS))
     return seconds, pair(ranking.auc, ranking.average_precision), peak_gigabytes()
 

@@ -19,9 +19,9 @@ from gadengine.exports.drawing import draw
 from gadengine.exports.report import html_report
 from gadengine.exports.tables import export_group, export_table
 from gadengine.graph import Graph
-from gadengine.review.exploration import paths_to, search
+from gadengine.review.exploration import nearest_paths, search
 from gadengine.review.queues import group_queue, node_queue
-from gadengine.runs.run import Run
+from gadengine.runs.run import Run, member_positions
 
 CASES = {
     "10k-edges": ("heavy-tailed", 2_000, 10_000),
@@ -58,7 +58,7 @@ def default_ranking(folder: Path) -> dict[str, str]:
     truth = pd.read_csv(folder / "truth.csv", dtype={"node": str})
     planted = np.zeros(len(graph), int)
     planted[graph.positions(truth["node"].tolist())] = truth["ring"]
-    groups = [run.members_of(number) for number in run.substructures()["substructure"]]
+    groups = [member_positions(run, number) for number in run.substructures()["substructure"]]
     return {
         "Read": f"{reading:.1f} s",
         "`rings`": f"{ranking:.1f} s",
@@ -85,10 +85,13 @@ def investigation(folder: Path) -> dict[str, str]:
     hub, bad = int(graph.degree.argmax()), score >= np.quantile(score, 1 - 20 / len(score))
     steps: dict[str, Any] = {
         "Re-fuse": lambda: (group_queue(run, reviewed, 0.5), node_queue(run, reviewed, 100, 0.5)),
-        "Reasons": lambda: (gadengine.group_reasons(run, 1), gadengine.node_reasons(run, hub)),
+        "Reasons": lambda: (
+            gadengine.group_reasons(run, 1),
+            gadengine.node_reasons(run, graph.ids[hub]),
+        ),
         "Search": lambda: search(graph, "123"),
         "Expand the hub": lambda: draw(run, score, node=hub, expanded=[hub]),
-        "Paths": lambda: paths_to(graph, np.array([hub]), bad),
+        "Paths": lambda: nearest_paths(graph, np.array([hub]), bad),
         "CSV": lambda: export_table(run, verdicts, "scores", "csv"),
         "Parquet": lambda: export_table(run, verdicts, "scores", "parquet"),
         "GraphML": lambda: export_group(run, verdicts, 1, "graphml"),

@@ -2,14 +2,22 @@
 
 
 class InputError(ValueError):
-    """A file, option or graph cannot be used. The message names the cause and the remedy."""
+    """A file, option or graph cannot be used. The message names the cause and the remedy.
+
+    Example:
+        >>> gadengine.sample_graph().positions("nobody")
+        Traceback (most recent call last):
+        gadengine.errors.InputError: Sample payment network has no node 'nobody'.
+    """
 
 
 class Cancelled(Exception):
-    """The caller asked a run to stop."""
+    """The caller asked a run to stop.
 
-
-def check_seed(seed: int) -> int:
-    if not 0 <= seed < 2**31:
-        raise InputError(f"The seed must be a whole number from 0 to {2**31 - 1}, not {seed}.")
-    return seed
+    Example:
+        >>> import threading
+        >>> (stop := threading.Event()).set()
+        >>> gadengine.detect(gadengine.sample_graph(), cancel=stop)
+        Traceback (most recent call last):
+        gadengine.errors.Cancelled
+    """

@@ -1,19 +1,28 @@
-"""Names and numbers as people read them."""
+"""Numbers and lists as people read them."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 SIGNATURE = "Written by gadengine"
 """Opens each report and planted graph, so that a later one may replace it."""
-_TITLES = {"score": "Default ranking", "arise": "ARISE", "amnet": "AMNet"}
-
-
-def title(name: str) -> str:
-    return _TITLES.get(name, name.capitalize())
+_NOTABLE = 0.9
 
 
 def number(value: float) -> str:
-    """Three significant digits, or every whole digit."""
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    """To the cent, or to three significant digits below 1."""
+    return f"{value:,.2f}".removesuffix(".00") if abs(value) >= 1 else f"{value:.3g}"
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that "more than" stays true."""
+    return f"{math.floor(share * 1000) / 10:g}%" if share >= 0.99 else f"{math.floor(share * 100)}%"
+
+
+def standing(opening: str, values: Any, position: int) -> Iterator[str]:
+    """A sentence on how many nodes have a lower value, if that is nearly all of them."""
+    if (share := (values < values[position]).mean()) >= _NOTABLE:
+        yield f"{opening} {percent(share)} of nodes."
 
 
 def count(how_many: int, noun: str) -> str:
@@ -29,7 +38,8 @@ def interval(metrics: Mapping[str, float], name: str) -> str:
 
 
 def duration(seconds: float) -> str:
+    """Rounded up, so that "within" stays true."""
     for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
         if seconds >= 2 * length:
-            return count(round(seconds / length), unit)
-    return count(round(seconds), "second")
+            return count(math.ceil(seconds / length), unit)
+    return count(math.ceil(seconds), "second")

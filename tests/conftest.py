@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 import gadengine
-from gadengine.experiments.payments import FILE_NAMES
+from gadengine.detectors.registry import DETECTORS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -29,8 +29,7 @@ def private_data_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def sample():
-    assets = Path(__file__).resolve().parents[1] / "assets"
-    return gadengine.read_graph(*(assets / name for name in FILE_NAMES))
+    return gadengine.sample_graph()
 
 
 @pytest.fixture(scope="session")
@@ -40,16 +39,39 @@ def sample_run(sample):
 
 
 @pytest.fixture(scope="session")
-def communities():
-    """600 nodes in six communities, each with its own attributes. Nothing is planted."""
-    network = nx.planted_partition_graph(6, 100, 0.05, 0.002, seed=1)
+def quick():
+    """Every registered detector, with short training."""
+    short = {
+        "arise": {"epochs": 3, "rounds": 4},
+        "amnet": {"epochs": 15},
+        "trees": {"trees": 8, "boosting_rounds": 8},
+    }
+    return [gadengine.make_detector(name, **short.get(name, {})) for name in DETECTORS]
+
+
+def six_communities(seed, prefix):
+    network = nx.planted_partition_graph(6, 100, 0.05, 0.002, seed=seed)
     rng = np.random.default_rng(1)
-    values = 1.5 * rng.normal(size=(6, 12)).repeat(100, axis=0) + rng.normal(size=(600, 12))
+    centres = 1.5 * rng.normal(size=(6, 12)).repeat(100, axis=0)
+    values = centres + rng.normal(size=(seed, 600, 12))[-1]
     return gadengine.Graph(
-        pd.Index([f"n{node}" for node in range(600)]),
+        pd.Index([f"{prefix}{node}" for node in range(600)]),
         pd.DataFrame(network.edges, columns=["source", "target"]),
         attributes=pd.DataFrame(values).add_prefix("x"),
     )
+
+
+@pytest.fixture(scope="session")
+def communities():
+    """600 nodes in six communities, each with its own attributes. Nothing is planted."""
+    return six_communities(1, "n")
+
+
+@pytest.fixture(scope="session")
+def planted_twin():
+    """Another graph of the same kind as ``planted``, with other nodes."""
+    recipe = gadengine.Injection(3, 10, attribute_anomalies=30)
+    return gadengine.inject(six_communities(2, "m"), recipe, seed=5)
 
 
 @pytest.fixture(scope="session")

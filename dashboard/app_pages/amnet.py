@@ -3,29 +3,28 @@
 import streamlit as st
 
 from charts import amnet as charts
-from frame import text
-from frame.header import header
-from gadengine.detectors import DETECTORS
+from frame import address, analyses, text
+from frame.header import header, header_for
+from gadengine.detectors.amnet import AMNet
+from gadengine.detectors.registry import title
+from gadengine.review.insides import attention_by_class
 from panels.widgets import chart
 
 
 def show() -> None:
-    view = header(controls=False)
-    run = view.run
-    found = run.detections.get("amnet")
-    if found is None or "filters" not in found.tables:
-        anomalous, normal = DETECTORS["amnet"].labels_needed
-        needs = (
-            f"It learns from at least {anomalous} anomalous and {normal} normal nodes: "
-            "upload labels, or give verdicts and learn from them."
+    run = analyses.current()
+    columns = [name for name, found in run.detections.items() if "filters" in found.tables]
+    if not columns:
+        header(controls=False)
+        how = (
+            f"It learns from at least {AMNet.needs.anomalous} anomalous and {AMNet.needs.normal} "
+            "normal nodes: upload labels, or give verdicts and learn from them."
         )
-        text.notice(
-            next(
-                (note for note in run.notes if note.startswith("AMNet")),
-                f"AMNet's filters are not part of this run. {needs}",
-            )
-        )
+        skipped = (note for note in run.notes if note.startswith(title(AMNet.name)))
+        text.notice(next(skipped, f"AMNet's filters are not part of this run. {how}"))
         return
+    view = header_for(run, columns, address.choice("ranking", columns), len(columns) > 1)
+    found = run.detections[view.ranking]
     filters = found.tables["filters"]
     left, middle, right = st.columns(3, gap="medium")
     with left:
@@ -35,7 +34,7 @@ def show() -> None:
         )
         chart(charts.filter_responses(filters), "filters")
     with middle:
-        by_class, basis = run.attention_by_class(view.reviewed)
+        by_class, basis = attention_by_class(run, view.ranking, view.reviewed)
         text.heading(
             "Attention by class",
             f"Training leads anomalies to the high-pass filter. Shown for {basis} nodes.",

@@ -8,23 +8,22 @@ from typing import Any
 import streamlit as st
 
 import gadengine
-from charts.studies import METRICS, study_chart
+from charts.studies import study_chart
+from charts.theme import METRICS
 from frame import jobs, text, visitor
 from frame.header import header
+from gadengine.detectors.registry import default_detectors
 from gadengine.errors import InputError
 from gadengine.experiments.datasets import DATASETS, load_dataset
-from gadengine.experiments.injection import SWAPS, Injection, inject
+from gadengine.experiments.injection import inject
 from gadengine.experiments.studies import STUDIES, best_alphas, run_studies
 from gadengine.graph import Graph
-from gadengine.runs.detection import default_detectors
+from gadengine.options import Injection
 from gadengine.runs.run import Run
 from gadengine.store.files import write_csv
 from gadengine.store.library import data_folder
+from panels.options import option_form
 from panels.widgets import chart
-
-_SWAPS = dict(
-    zip(SWAPS, ("The paper's: the farthest of 50", "Harder: the norm tells nothing"), strict=True)
-)
 
 
 def planting(graph: Graph) -> None:
@@ -34,35 +33,9 @@ def planting(graph: Graph) -> None:
         "anomalies in a copy, and measures on them.",
         2,
     )
-    usual = Injection.suited_to(graph)
     with st.form("injection", border=False):
-        left, right = st.columns(2)
-        recipe: dict[str, Any] = {
-            "rings": left.number_input("Rings", 0, 500, usual.rings),
-            "ring_size": right.number_input("Nodes in a ring", 3, 200, usual.ring_size),
-            "density": left.slider(
-                "Density",
-                0.3,
-                1.0,
-                1.0,
-                0.05,
-                help="1 is the paper's recipe, and 0.9 its edge-drop variant.",
-            ),
-            "blocks": right.number_input("Camouflaged bipartite blocks", 0, 100, 0),
-            "attribute_anomalies": left.number_input(
-                "Attribute anomalies",
-                0,
-                100_000,
-                usual.attribute_anomalies,
-                disabled=not graph.has_attributes,
-            ),
-            "swap": right.selectbox(
-                "Their attributes",
-                SWAPS,
-                format_func=_SWAPS.__getitem__,
-                disabled=not graph.has_attributes,
-            ),
-        }
+        usual = Injection.suited_to(graph)
+        recipe = option_form(usual, f"plant-{graph.fingerprint}", columns=2)
         wanted = st.form_submit_button("Plant and detect", type="primary")
     if not wanted:
         return
@@ -71,7 +44,9 @@ def planting(graph: Graph) -> None:
     except InputError as error:
         text.problem(str(error))
     else:
-        jobs.start_analysis(partial(gadengine.detect, planted, ["rings", "arise"]))
+        jobs.start_analysis(
+            partial(gadengine.detect, planted, default_detectors(False, thorough=True))
+        )
 
 
 def public_data() -> None:
@@ -82,7 +57,8 @@ def public_data() -> None:
 
     def analyse(**options: Any) -> Run:
         graph = load_dataset(name, data_folder() / "datasets")
-        return gadengine.detect(graph, ["arise", *default_detectors(graph.labels)], **options)
+        detectors = default_detectors(graph.labels is not None, thorough=True)
+        return gadengine.detect(graph, detectors, **options)
 
     if wanted:
         jobs.start_analysis(analyse)

@@ -7,8 +7,9 @@ import network
 from frame import address, text
 from frame.header import View, header
 from gadengine.exports.drawing import draw
-from gadengine.review.exploration import paths_to
+from gadengine.review.exploration import nearest_paths
 from gadengine.review.queues import known_bad
+from gadengine.runs.run import member_positions
 from gadengine.wording import count, listing
 from panels import details
 from panels.queue import queue
@@ -21,7 +22,7 @@ def traced_paths(
     start = address.numbers("trace", len(bad))
     if not start and address.get("trace") != "group":
         return [], []
-    paths = paths_to(view.run.graph, np.array(start[:1]) if start else members, bad)
+    paths = nearest_paths(view.run.graph, np.array(start[:1]) if start else members, bad)
     if not paths:
         return [], [
             "No other known-bad node can be reached. Labels and confirmed nodes count as known bad."
@@ -46,7 +47,7 @@ def show() -> None:
         return
     node = address.number("node", len(run.graph))
     node = centre if node is None else node
-    members = run.members_of(group) if group else np.array([centre])
+    members = member_positions(run, group) if group else np.array([centre])
     score, bad = run.score(view.ranking, view.alpha), known_bad(run, view.reviewed)
 
     with right:

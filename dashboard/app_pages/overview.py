@@ -1,20 +1,20 @@
 """What the run found, and whether to believe it."""
 
+from functools import partial
+
 import streamlit as st
 
 from charts.performance import score_distribution
 from frame import address, text
 from frame.header import View, header
+from gadengine.detectors.registry import title
 from gadengine.io import describe
 from gadengine.review.queues import group_queue, node_queue
-from gadengine.wording import count, title
+from gadengine.wording import count
 from panels import performance
 from panels.widgets import GROUP_COLUMNS, NODE_COLUMNS, chart, clickable_table
 
-
-def investigate(**subject: object) -> None:
-    address.put(**address.SELECTION | subject)
-    st.session_state["leaving"] = True  # a callback cannot change the page itself
+investigate = partial(address.leave_for, "investigate")
 
 
 def top_groups(view: View) -> None:
@@ -28,7 +28,8 @@ def top_groups(view: View) -> None:
             "Suspicious groups", "No group stands out in this graph. Single nodes still may."
         )
         return
-    confident = f", {groups['confident'].sum():,} with confidence" if source == "rings" else ""
+    strong = (groups["lead"] == "strong").sum()
+    confident = f", with {count(strong, 'strong lead')}" if groups["lead"].ne("").any() else ""
     text.heading(
         "Suspicious groups",
         f"{title(source or '')} found "
@@ -57,8 +58,6 @@ def top_nodes(view: View, top: int) -> float:
 
 
 def show() -> None:
-    if st.session_state.pop("leaving", False):
-        address.go("investigate")
     view = header()
     run, comparison = view.run, view.run.evaluate(view.alpha)
     left, right = st.columns(2, gap="large")

@@ -7,10 +7,12 @@ import streamlit as st
 
 from frame import address, analyses, text, visitor
 from frame.header import View, header
+from gadengine.detectors.registry import title
+from gadengine.experiments.sample import SAMPLE_TITLE
 from gadengine.exports.report import html_report
 from gadengine.exports.tables import TABLE_FORMATS, TABLES, export_table
 from gadengine.store.library import Library
-from gadengine.wording import count, title
+from gadengine.wording import count
 
 _SHOWN = 20
 
@@ -83,7 +85,7 @@ def saved_runs() -> None:
             *[f"learned from verdicts on {count(run.verdicts, 'node')}"] * bool(run.verdicts),
         ]
         entry(run.run, run.title, " · ".join(facts), library)
-    entry(analyses.SAMPLE, analyses.SAMPLE_TITLE, "Synthetic, with planted fraud")
+    entry(analyses.SAMPLE, SAMPLE_TITLE, "Synthetic, with planted fraud")
 
 
 exports(header())

@@ -7,8 +7,9 @@ from typing import Any
 import streamlit as st
 
 import gadengine
-from frame import jobs, text
-from gadengine.detectors.contract import DEFAULT_ALPHA
+from frame import jobs, text, visitor
+from gadengine.detectors.contract import Detector
+from gadengine.detectors.registry import DETECTORS, default_detectors, title
 from gadengine.errors import InputError
 from gadengine.graph import Graph
 from gadengine.io import (
@@ -21,8 +22,9 @@ from gadengine.io import (
     preview,
     read_graph,
 )
-from gadengine.runs.detection import DEVICES, default_detectors, estimate_memory
-from gadengine.wording import title
+from gadengine.options import RunOptions
+from gadengine.runs.plan import estimate_memory
+from panels.options import option_form
 from panels.roles import questions, roles
 
 _FILES = {
@@ -52,26 +54,30 @@ def attempt(files: list[Any], options: ReadOptions) -> tuple[Preview, Graph | No
 
 
 def settings(graph: Graph) -> None:
-    names = ["rings", "arise", "amnet", "trees"]
-    usual = [name for name in names if name in ["arise", *default_detectors(graph.labels)]]
+    usual = default_detectors(graph.labels is not None, thorough=True)
     bar = st.container(horizontal=True, vertical_alignment="center")
     wanted = bar.button("Run", type="primary", icon=":material/play_arrow:")
-    with bar.popover("Settings"):
-        detectors = st.multiselect("Detectors", names, usual, format_func=title) or usual
-        alpha = st.slider("Alpha to start from", 0.0, 1.0, DEFAULT_ALPHA, 0.05)
-        seed = st.number_input("Seed", 0, 2**31 - 1, 0)
-        device = st.selectbox("Device", DEVICES)
+    with bar.popover("Settings"), st.container(width=420):
+        names = st.multiselect("Detectors", list(DETECTORS), usual, format_func=title) or usual
+        options = option_form(RunOptions(), "run")
+        detectors = [_with_settings(name) for name in names]
     with bar:
         memory = estimate_memory(graph, detectors) / 1e9
         text.muted(
-            f"{', '.join(map(title, detectors))}. Needs "
+            f"{', '.join(map(title, names))}. Needs "
             f"{f'about {memory:.1f}' if memory > 0.1 else 'under 0.1'} GB of memory."
         )
     if wanted:
         del st.session_state["import"]
-        jobs.start_analysis(
-            partial(gadengine.detect, graph, detectors, alpha=alpha, seed=seed, device=device)
-        )
+        jobs.start_analysis(partial(gadengine.detect, graph, detectors, **options))
+
+
+def _with_settings(name: str) -> Detector:
+    detector = gadengine.make_detector(name)
+    if visitor.hosted() or not detector.settings:  # a visitor's settings could hold the server up
+        return detector
+    with st.expander(f"{title(name)} settings"):
+        return gadengine.make_detector(name, **option_form(detector, name, columns=2))
 
 
 def show() -> None:

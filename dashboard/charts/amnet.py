@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from charts.theme import CYCLE, figure, histogram, line
+from charts.theme import CYCLE, figure, histogram, line, rule
 from gadengine.palette import BLUE, GREEN, GREY, ORANGE, VERMILION
 
 _CLASSES = {"normal": BLUE, "anomalous": VERMILION}
@@ -70,20 +70,11 @@ def attention_trend(history: pd.DataFrame, filters: int) -> go.Figure:
         for k, dash in {0: "dot", filters - 1: "solid"}.items()
     ]
     kept = int(history.loc[history["kept"], "epoch"].iloc[0])
-    marker = {
-        "type": "line",
-        "x0": kept,
-        "x1": kept,
-        "yref": "paper",
-        "y0": 0,
-        "y1": 1,
-        "line": {"color": GREY, "width": 1},
-    }
     return figure(
         traces,
         f"Epoch (the model kept is from epoch {kept})",
         "Mean attention",
         340,
-        shapes=[marker],
+        shapes=[rule(kept)],
         yaxis={"range": [0, 1]},
     )

@@ -4,9 +4,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from charts.theme import Trace, figure, histogram, line
+from gadengine.detectors.registry import DETECTORS, kind_of, title
 from gadengine.evaluation.comparison import Comparison
 from gadengine.palette import BLUE, GREY, SERIES, VERMILION
-from gadengine.wording import title
+from gadengine.runs.run import BEFORE
 
 _UNIT = {"range": [-0.01, 1.02]}
 
@@ -14,7 +15,8 @@ _UNIT = {"range": [-0.01, 1.02]}
 def roc(comparison: Comparison, shown: str) -> go.Figure:
     curves = comparison.curves.items()
     traces = [
-        _ranking(name, curve["false_alarm_rate"], curve["recall"], shown) for name, curve in curves
+        _ranking(comparison, name, curve["false_alarm_rate"], curve["recall"], shown)
+        for name, curve in curves
     ]
     return figure(
         traces[::-1],
@@ -28,7 +30,10 @@ def roc(comparison: Comparison, shown: str) -> go.Figure:
 
 def precision_recall(comparison: Comparison, shown: str) -> go.Figure:
     curves = comparison.curves.items()
-    traces = [_ranking(name, curve["recall"], curve["precision"], shown) for name, curve in curves]
+    traces = [
+        _ranking(comparison, name, curve["recall"], curve["precision"], shown)
+        for name, curve in curves
+    ]
     return figure(
         traces[::-1],
         "Share of anomalies found",
@@ -41,7 +46,7 @@ def precision_recall(comparison: Comparison, shown: str) -> go.Figure:
 
 def precision_at_k(comparison: Comparison, shown: str, anomaly_type: str | None) -> go.Figure:
     table = comparison.precision_at_k(anomaly_type)
-    traces = [_ranking(name, table.index, table[name], shown) for name in table]
+    traces = [_ranking(comparison, name, table.index, table[name], shown) for name in table]
     return figure(
         traces[::-1],
         "K, the nodes reviewed",
@@ -68,12 +73,17 @@ def score_distribution(score: np.ndarray, cut: float) -> go.Figure:
     )
 
 
-def style_of(name: str) -> tuple[str, str]:
-    """Colour and dash. Baselines are grey and broken."""
-    return (
-        (SERIES[name], "solid") if name in SERIES else (GREY, "dot" if name == "degree" else "dash")
-    )
+def style_of(comparison: Comparison, name: str) -> tuple[str, str]:
+    """Colour and dash. Baselines are grey and broken, and a registered detector keeps its hue."""
+    if name in comparison.baselines:
+        return GREY, "dash" if comparison.baselines.index(name) else "dot"
+    if name in ("score", BEFORE):
+        return VERMILION, "solid" if name == "score" else "dash"
+    if kind := kind_of(name):
+        return SERIES[list(DETECTORS).index(kind)], "solid" if name == kind else "dashdot"
+    own = [other for other in comparison.scores if other != "score" and not kind_of(other)]
+    return SERIES[-1 - own.index(name) % len(SERIES)], "solid"
 
 
-def _ranking(name: str, x: object, y: object, shown: str) -> Trace:
-    return line(x, y, title(name), *style_of(name), 3 if name == shown else 1.6)
+def _ranking(comparison: Comparison, name: str, x: object, y: object, shown: str) -> Trace:
+    return line(x, y, title(name), *style_of(comparison, name), 3 if name == shown else 1.6)

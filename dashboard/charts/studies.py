@@ -5,13 +5,7 @@ from itertools import cycle
 import pandas as pd
 import plotly.graph_objects as go
 
-from charts.theme import CYCLE, figure, line, plain
-
-METRICS = {
-    "auc": "AUC",
-    "average_precision": "Average precision",
-    "precision": "Precision in the top K",
-}
+from charts.theme import CYCLE, METRICS, figure, line, plain
 
 
 def study_chart(results: pd.DataFrame, sweep: str | None) -> go.Figure:

@@ -9,6 +9,11 @@ import plotly.graph_objects as go
 from gadengine.palette import BLUE, GREEN, GREY, ORANGE, PINK, SKY, VERMILION
 
 CYCLE = (BLUE, VERMILION, GREEN, ORANGE, PINK, SKY, GREY)
+METRICS = {
+    "auc": "AUC",
+    "average_precision": "Average precision",
+    "precision": "Precision in the top K",
+}
 Trace = dict[str, Any]
 
 
@@ -40,6 +45,12 @@ def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", width: flo
         "line": {"color": colour, "dash": dash, "width": width},
         "hovertemplate": "%{x:.3~f}, %{y:.3~f}",
     }
+
+
+def rule(x: float) -> dict[str, Any]:
+    """A vertical line, as a shape."""
+    span = {"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
+    return {"type": "line", "line": {"color": GREY, "width": 1}} | span
 
 
 def histogram(

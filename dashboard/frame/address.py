@@ -13,6 +13,8 @@ def restore(default_run: str) -> None:
     if "run" not in st.query_params:
         st.query_params.update(st.session_state.get("address", {"run": default_run}))
     st.session_state["address"] = st.query_params.to_dict()
+    if page := st.session_state.pop("leaving", None):
+        go(page)
 
 
 def get(key: str) -> str | None:
@@ -49,6 +51,7 @@ def open_run(run: str) -> None:
         ranking=None,
         source=None,
         study=None,
+        region=None,
         kind=None,
         status=None,
         **SELECTION,
@@ -58,6 +61,12 @@ def open_run(run: str) -> None:
 def go(page: str, **changes: object) -> None:
     put(**changes)
     st.switch_page(f"app_pages/{page}.py", query_params=st.session_state["address"])
+
+
+def leave_for(page: str, **changes: object) -> None:
+    """For a callback, which cannot change the page itself."""
+    put(**SELECTION | changes)
+    st.session_state["leaving"] = page
 
 
 def bound(

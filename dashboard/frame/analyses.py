@@ -3,23 +3,20 @@
 import hashlib
 import os
 from contextlib import suppress
-from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 
 import streamlit as st
 
 import gadengine
 from frame import address, jobs, visitor
+from gadengine.detectors.registry import default_detectors
 from gadengine.errors import InputError
+from gadengine.experiments.sample import sample_files, sample_graph
 from gadengine.runs.run import Run
 from gadengine.store.library import data_folder
 from gadengine.store.runs import MANIFEST, load_run, read_manifest, save_run
 
-ASSETS = Path(__file__).parents[2] / "assets"
 SAMPLE, GIVEN = "sample", "given"
-SAMPLE_TITLE = "Sample payment network"
-_SAMPLE_FILES = [ASSETS / f"synthetic_{part}.csv" for part in ("payments", "accounts", "labels")]
 
 
 def given_folder() -> str | None:
@@ -51,12 +48,11 @@ def _load(folder: Path, version_on_disk: str) -> Run:
 @st.cache_resource(show_spinner="Analysing the sample and compiling the engine. This happens once.")
 def _sample() -> Run:
     """Computed by the engine once for each version, then kept."""
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in _SAMPLE_FILES)).hexdigest()
-    folder = data_folder() / "samples" / f"{version('gadengine')}-{digest[:12]}"
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sample_files())).hexdigest()
+    folder = data_folder() / "samples" / f"{gadengine.__version__}-{digest[:12]}"
     if (folder / MANIFEST).exists():
         return load_run(folder)
-    graph = replace(gadengine.read_graph(*_SAMPLE_FILES), title=SAMPLE_TITLE)
-    run = gadengine.detect(graph, ["rings", "arise", "amnet", "trees"])
+    run = gadengine.detect(sample_graph(), default_detectors(labelled=True, thorough=True))
     with suppress(InputError):  # a read-only home costs only the next start's time
         save_run(run, folder)
     return run

@@ -6,11 +6,17 @@ import numpy as np
 import streamlit as st
 
 from frame import address, analyses, text, visitor
+from gadengine.detectors.registry import title
+from gadengine.experiments.sample import SAMPLE_TITLE
+from gadengine.options import RunOptions, options_of
 from gadengine.runs.run import Run
 from gadengine.store.verdicts import Verdicts
-from gadengine.wording import count, title
+from gadengine.wording import count
 
 _ALPHAS = [str(step / 100) for step in range(101)]
+_NO_ALPHA = (
+    "Alpha weighs a score for groups against one for odd nodes. This ranking has no such pair."
+)
 
 
 @dataclass(frozen=True)
@@ -25,17 +31,19 @@ class View:
 
 def header(controls: bool = True) -> View:
     run = analyses.current()
-    graph = run.graph
     rankings = ["score", *run.detections]
-    ranking = address.choice("ranking", rankings)
+    return header_for(run, rankings, address.choice("ranking", rankings), controls)
+
+
+def header_for(run: Run, rankings: list[str], ranking: str, controls: bool = True) -> View:
+    """With a picker among ``rankings``, if there are several."""
+    graph = run.graph
     alpha = float(address.choice("alpha", [str(float(run.settings["alpha"])), *_ALPHAS]))
     about, picker, slider = st.columns([5, 1.5, 2.2], gap="medium")
     with about:
         why = run.describe_ranking(ranking)
         badge = (
-            "planted anomalies"
-            if run.planted
-            else "synthetic data" * (graph.title == analyses.SAMPLE_TITLE)
+            "planted anomalies" if run.planted else "synthetic data" * (graph.title == SAMPLE_TITLE)
         )
         text.heading(
             graph.title,
@@ -43,7 +51,7 @@ def header(controls: bool = True) -> View:
             1,
             badge,
         )
-    if controls:
+    if controls and len(rankings) > 1:
         address.bound(
             picker.selectbox,
             "Ranking",
@@ -53,18 +61,20 @@ def header(controls: bool = True) -> View:
             options=rankings,
             format_func=title,
         )
+    if controls:
+        moves = run.has_alpha(ranking)
         address.bound(
             slider.slider,
-            "Alpha: from groups (0) to odd nodes (1)",
+            "Alpha: from groups (0) to odd nodes (1)"
+            if moves
+            else "No alpha: this ranking has one score",
             "alpha",
             alpha,
             min_value=0.0,
             max_value=1.0,
             step=0.05,
-            help=(
-                "Re-fuses the topology and attribute scores of Rings "
-                "and ARISE. Nothing is retrained."
-            ),
+            disabled=not moves,
+            help=options_of(RunOptions)["alpha"].help if moves else _NO_ALPHA,
         )
     verdicts = visitor.library().verdicts(graph)
     return View(run, ranking, alpha, verdicts, verdicts.labels())

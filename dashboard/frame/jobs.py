@@ -6,10 +6,11 @@ from typing import Any
 import streamlit as st
 
 from frame import address, text, visitor
+from gadengine.detectors.registry import title
 from gadengine.errors import InputError
 from gadengine.execution.jobs import Job, JobQueue
 from gadengine.runs.run import Run
-from gadengine.wording import count, title
+from gadengine.wording import count
 
 
 @st.cache_resource

@@ -6,10 +6,11 @@ import streamlit as st
 
 from frame import address, analyses, jobs, text, visitor
 from gadengine.errors import InputError
+from gadengine.package import shipped
 
 
 def prepare() -> None:
-    logo = str(analyses.ASSETS / "logo.svg")
+    logo = str(shipped("assets") / "logo.svg")
     st.set_page_config("gadengine", logo, "wide")
     st.logo(logo, size="large")
     st.html(Path(__file__).with_name("style.css"))

@@ -9,11 +9,13 @@ from charts.amnet import filter_responses
 from charts.timeline import timeline
 from frame import address, text
 from frame.header import View
+from gadengine.detectors.registry import title
 from gadengine.exports.tables import GROUP_FORMATS, export_group
+from gadengine.review.contrasts import node_contrasts
 from gadengine.review.exploration import source_rows
 from gadengine.review.queues import group_queue, node_facts
-from gadengine.review.reasons import group_reasons, groups_of, node_contrasts, node_reasons
-from gadengine.wording import count, title
+from gadengine.review.reasons import group_reasons, groups_at, node_reasons
+from gadengine.wording import count
 from panels.queue import open_group
 from panels.verdicts import verdict_buttons
 from panels.widgets import NODE_COLUMNS, chart, clickable_table
@@ -52,33 +54,28 @@ def node_panel(view: View, node: int, score: np.ndarray) -> None:
     text.heading(
         f"{facts['name']} ({facts['node']})" if named else facts["node"], about, 2, facts["status"]
     )
-    text.bullets(node_reasons(run, node))
-    verdict_buttons(view, np.array([node]), "node")
+    text.bullets(node_reasons(run, facts["node"]))
+    verdict_buttons(view, run.graph.ids[[node]], "node")
     with st.container(horizontal=True):
         st.button("Expand neighbours", on_click=expand, args=[node])
         st.button("Trace node to known-bad", on_click=address.put, kwargs={"trace": node})
         if address.get("group"):
             st.button("Back to the group", on_click=address.put, kwargs={"node": None})
-        for group in groups_of(run, node)["substructure"].head(2):
+        for group in groups_at(run, node)["substructure"].head(2):
             if str(group) != address.get("group"):
                 st.button(f"Open group {group}", on_click=open_group, args=[group])
     features = st.expander("All its features", key="features", on_change="rerun")
     if features.open:
         with features:
-            table = (
-                node_contrasts(run, node).drop(columns="contrast").rename(columns=str.capitalize)
-            )
-            st.dataframe(table, hide_index=True)
-            if "amnet" in run.detections and "filters" in run.detections["amnet"].tables:
+            table = node_contrasts(run, facts["node"]).drop(columns="contrast")
+            st.dataframe(table.rename(columns=str.capitalize), hide_index=True)
+            filtering = [found for found in run.detections.values() if "filters" in found.tables]
+            for found in filtering[:1]:
                 text.muted(
                     "AMNet mixes its filters for each node. This is the mix that it gave this one."
                 )
-                chart(
-                    filter_responses(
-                        run.detections["amnet"].tables["filters"], run.personal_filter(node), 260
-                    ),
-                    "personal",
-                )
+                personal = run.personal_filter(facts["node"])
+                chart(filter_responses(found.tables["filters"], personal, 260), "personal")
 
 
 def group_actions(view: View, number: int) -> None:
@@ -114,7 +111,7 @@ def evidence(view: View, nodes: np.ndarray, score: np.ndarray) -> None:
                 300,
             )
             return
-        rows = source_rows(graph, nodes, _MOST_ROWS)
+        rows = source_rows(graph, graph.ids[nodes], _MOST_ROWS)
         if name == "Timeline":
             chart(timeline(rows), "timeline")
         else:

@@ -1,15 +1,17 @@
 """Does it work here? Curves and metrics beside the baselines."""
 
+from html import escape
+
 import streamlit as st
 
 from charts import performance
 from frame import text
 from frame.header import View
+from gadengine.detectors.registry import title
 from gadengine.evaluation.comparison import Comparison
-from gadengine.wording import title
 from panels.widgets import chart
 
-_BORDERS = {"solid": "solid", "dot": "dotted", "dash": "dashed"}
+_BORDERS = {"solid": "solid", "dot": "dotted", "dash": "dashed", "dashdot": "dashed"}
 
 
 def curves(view: View, comparison: Comparison) -> None:
@@ -42,19 +44,19 @@ def metrics(view: View, comparison: Comparison) -> None:
     text.heading("Does it work here?", f"Measured on {comparison.basis}, with 95% intervals.")
     rows, shown = [], _shown(view, comparison)
     for name, row in comparison.metrics.iterrows():
-        colour, dash = performance.style_of(name)
+        colour, dash = performance.style_of(comparison, name)
         cells = "".join(
             f"<td>{row[m]:.3f}<small>{row[f'{m}_low']:.2f} to {row[f'{m}_high']:.2f}</small></td>"
             for m in ("auc", "average_precision")
         )
         swatch = f'<i style="border-top: 3px {_BORDERS[dash]} {colour}"></i>'
-        label = title(name) + " (baseline)" * (name in comparison.baselines)
+        label = escape(title(name)) + " (baseline)" * (name in comparison.baselines)
         rows.append(f'<tr class="{"shown" * (name == shown)}"><td>{swatch}{label}</td>{cells}</tr>')
     head = "<tr><th>Ranking</th><th>AUC</th><th>Average precision</th></tr>"
     st.html(f'<table class="gad-metrics">{head}{"".join(rows)}</table>')
     if findings := comparison.findings():
         text.notice(" ".join(findings))
-    if view.alpha != view.run.settings["alpha"]:
+    if view.alpha != view.run.settings["alpha"] and view.run.has_alpha(view.ranking):
         text.muted("This alpha was picked with the labels in view, so these figures flatter it.")
 
 

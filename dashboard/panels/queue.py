@@ -5,9 +5,9 @@ import streamlit as st
 
 from frame import address, text
 from frame.header import View
+from gadengine.detectors.registry import title
 from gadengine.review.exploration import search
 from gadengine.review.queues import STATUSES, group_queue, node_queue
-from gadengine.wording import title
 from panels.widgets import GROUP_COLUMNS, NODE_COLUMNS, clickable_table
 
 MOST_BUDGET = 5_000
@@ -159,7 +159,8 @@ def _keep(table: pd.DataFrame, column: str, options: list[str]) -> pd.DataFrame:
 
 def _open_best_match(view: View) -> None:
     words = st.session_state["search"].strip()
-    found = search(view.run.graph, words).tolist() if words else None
+    graph = view.run.graph
+    found = graph.positions(search(graph, words)).tolist() if words else None
     st.session_state["matches"] = address.get("run"), found
     if found:
         open_node(found[0])

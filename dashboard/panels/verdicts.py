@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 import gadengine
@@ -14,7 +15,7 @@ from gadengine.graph import ANOMALOUS, NORMAL
 from gadengine.wording import count
 
 
-def verdict_buttons(view: View, nodes: np.ndarray, subject: str) -> None:
+def verdict_buttons(view: View, nodes: pd.Index, subject: str) -> None:
     """``subject`` is "group" or "node"."""
     key = f"note-{subject}-{nodes[0]}-{len(nodes)}"
 
@@ -44,7 +45,7 @@ def verdict_buttons(view: View, nodes: np.ndarray, subject: str) -> None:
             f"Dismiss {subject}", on_click=_guarded, args=[partial(record, "dismissed")]
         )
     standing = view.verdicts.standing()
-    for note in standing["note"][standing.index.isin(nodes) & (standing["note"] != "")].unique()[
+    for note in standing["note"][standing["node"].isin(nodes) & (standing["note"] != "")].unique()[
         -3:
     ]:
         text.muted(f"Note: {note}")

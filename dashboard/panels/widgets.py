@@ -51,6 +51,25 @@ def chart(figure: go.Figure, key: str) -> None:
     st.plotly_chart(figure, key=key, config={"displayModeBar": False})
 
 
+def clickable_chart(figure: go.Figure, key: str, on_click: Callable[[int], None]) -> None:
+    """A click on a point or a bar calls back with its ``customdata``."""
+    clicks = f"{key}-clicks"
+    key = f"{key}-{st.session_state.get(clicks, 0)}"  # a new chart, with nothing left selected
+
+    def clicked() -> None:
+        if points := st.session_state[key]["selection"]["points"]:
+            st.session_state[clicks] = st.session_state.get(clicks, 0) + 1
+            on_click(int(points[0]["customdata"]))
+
+    st.plotly_chart(
+        figure,
+        key=key,
+        on_select=clicked,
+        selection_mode="points",
+        config={"displayModeBar": False},
+    )
+
+
 def clickable_table(
     table: pd.DataFrame,
     columns: list[str],

@@ -1,121 +1,196 @@
-"""What every detector is given, and what it gives back."""
+"""What every detector is: settings, ``fit``, then ``score`` on the same graph or another."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass, is_dataclass
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
+from gadengine.detectors.detection import Detection
 from gadengine.errors import InputError
-from gadengine.graph import Graph
+from gadengine.graph import ANOMALOUS, NORMAL, Graph
 from gadengine.graph.splits import Supervision
-
-if TYPE_CHECKING:
-    from gadengine.features import Features
-
-DEFAULT_ALPHA = 0.8
-UNLIKE, STRANGE = 0.62, 0.82  # the unlikeness and strangeness that make a group half suspect
-Fusion = Literal["weighted", "sum", "max"]
+from gadengine.options import RunOptions, check_options, options_of
 
 
 @dataclass(frozen=True)
-class Task:
-    """A detector's whole world. The graph carries no ground truth, and no test label is here."""
+class Needs:
+    """What a detector cannot do without.
 
-    graph: Graph
-    features: Features
-    supervision: Supervision
-    seed: int
-    device: str
-    earlier: dict[str, Detection]
-    """What the detectors before this one found."""
-    report: Callable[[float], None]
-    """Takes the share of the work done, and raises Cancelled when the caller has asked to stop."""
+    Args:
+        anomalous: The fewest anomalous labels that it can learn from. One that needs no labels
+            is shown none.
+        normal: The fewest normal ones.
+        attributes: Whether the graph must have node attributes.
+        evidence: Whether it reads what the default label-free detector found.
+        device: Whether it runs on the torch device.
+        feature_copies: Its memory, in copies of the feature matrix.
+        bytes_a_node: Its memory besides.
 
-
-@dataclass(frozen=True)
-class Detection:
-    """One detector's findings. Higher always means more anomalous.
-
-    ``nodes`` has a row for each node, with ``score``, or else with ``topology`` and ``attribute``
-    for alpha to fuse. A detector that proposes substructures adds two ``tables``: ``groups`` (with
-    ``kind`` and ``topology``) and ``members`` (``group`` and ``node`` positions, in group order).
+    Example:
+        >>> gadengine.Needs(anomalous=5, normal=5).labels
+        True
     """
 
-    nodes: pd.DataFrame
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    anomalous: int = 0
+    normal: int = 0
+    attributes: bool = False
+    evidence: bool = False
+    device: bool = False
+    feature_copies: int = 5
+    bytes_a_node: int = 0
 
     @property
-    def fused(self) -> bool:
-        return "score" not in self.nodes
-
-    def score(self, alpha: float = DEFAULT_ALPHA, fusion: Fusion = "weighted") -> np.ndarray:
-        if not self.fused:
-            return self.nodes["score"].to_numpy()
-        return fuse(
-            self.nodes["topology"].to_numpy(), self.nodes["attribute"].to_numpy(), alpha, fusion
-        )
-
-
-def fuse(
-    topology: np.ndarray, attribute: np.ndarray, alpha: float, fusion: Fusion = "weighted"
-) -> np.ndarray:
-    """ARISE's equation 12, and the two alternatives of its table IX."""
-    check_alpha(alpha)
-    if fusion == "max":
-        return np.maximum(topology, attribute)
-    return topology + attribute if fusion == "sum" else (1 - alpha) * topology + alpha * attribute
-
-
-def check_alpha(alpha: float) -> None:
-    if not 0 <= alpha <= 1:
-        raise InputError(f"alpha must lie between 0 and 1, not {alpha}.")
-
-
-def member_table(groups: Sequence[np.ndarray]) -> pd.DataFrame:
-    sizes = np.array([len(group) for group in groups], int)
-    nodes = np.concatenate([np.empty(0, int), *groups])
-    return pd.DataFrame({"group": np.repeat(np.arange(len(groups)), sizes), "node": nodes})
+    def labels(self) -> bool:
+        return bool(self.anomalous or self.normal)
 
 
 @dataclass(frozen=True)
+class Gives:
+    """What a detector gives besides a score for each node.
+
+    Args:
+        alpha: A topology and an attribute score, for alpha to fuse.
+        groups: Groups of nodes.
+        blend_prior: Its weight in the default ranking before validation has its say. Above 0 only
+            for a learner whose scores of validation nodes do not come from their labels.
+
+    Example:
+        >>> gadengine.make_detector("arise").gives
+        Gives(alpha=True, groups=True, blend_prior=0.0)
+    """
+
+    alpha: bool = False
+    groups: bool = False
+    blend_prior: float = 0.0
+
+
 class Detector:
-    """A detector is its settings and one method."""
+    """Subclass this and write ``score``, and ``fit`` if it learns anything.
 
-    name: ClassVar[str]
+    To give more than a score, write ``examine`` in place of ``score``. Settings are the fields of
+    a dataclass. What ``fit`` learns goes in attributes that end with an underscore.
 
-    def detect(self, task: Task) -> Detection:
-        raise NotImplementedError
+    Example:
+        >>> class Busy(gadengine.Detector):
+        ...     def score(self, graph):
+        ...         return graph.degree
+        >>> list(gadengine.detect(gadengine.sample_graph(), [Busy()]).scores())
+        ['node', 'rank', 'score', 'Busy']
+    """
 
-    def with_text(self, changes: dict[str, str]) -> Self:
-        """A copy with settings given as text, each read as the type of its default."""
-        current, parsed = asdict(self), {}
-        for setting, text in changes.items():
-            if setting not in current:
-                raise InputError(
-                    f"{self.name} has no setting {setting!r}; it has {', '.join(current)}."
-                )
-            kind = type(current[setting])
-            try:
-                parsed[setting] = (
-                    {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
-                )
-            except (KeyError, ValueError):
-                raise InputError(
-                    f"{self.name}.{setting} takes a {kind.__name__}, not {text!r}."
-                ) from None
-        return replace(self, **parsed)
+    name: str
+    """Of its column; the class's name unless it is set."""
+    needs: ClassVar[Needs] = Needs()
+    gives: ClassVar[Gives] = Gives()
+    options = RunOptions()
+    """The run's ``seed`` and ``device``."""
+    report: Callable[[float], None] = staticmethod(lambda share: None)
+    """Takes the share of the work done, and raises Cancelled when the caller has asked to stop."""
 
-    def require_positive(self, *settings: str) -> None:
-        for setting in settings:
-            if not (value := getattr(self, setting)) > 0:
-                raise InputError(f"{self.name}: {setting} must be above 0, not {value}.")
+    def __init_subclass__(cls) -> None:
+        cls.name = vars(cls).get("name", cls.__name__)
 
-    def require_choice(self, setting: str, choices: Sequence[str]) -> None:
-        if (value := getattr(self, setting)) not in choices:
+    def __post_init__(self) -> None:
+        check_options(self, f"{self.name}.")
+
+    def fit(self, graph: Graph) -> Self:
+        """Learn from a graph, and from those of its labels that are not held out.
+
+        Args:
+            graph: The graph to learn from.
+
+        Example:
+            >>> trees = gadengine.make_detector("trees", trees=5, boosting_rounds=5)
+            >>> trees.fit(gadengine.sample_graph()) is trees
+            True
+        """
+        return self
+
+    def score(self, graph: Graph) -> np.ndarray:
+        """A number for each node, in the order of ``graph.ids``. Higher is more anomalous.
+
+        A subclass may also give a pandas Series indexed by id.
+
+        Args:
+            graph: The graph that it was fitted on, or another with the same columns.
+
+        Example:
+            >>> graph = gadengine.sample_graph()
+            >>> gadengine.make_detector("rings").fit(graph).score(graph).shape
+            (2500,)
+        """
+        if type(self).examine is Detector.examine:
+            raise InputError(f"{self.name} is no detector yet: give it a method score(graph).")
+        return self.examine(graph).score(self.options.alpha)
+
+    def examine(self, graph: Graph) -> Detection:
+        """The scores together with their evidence, groups and other tables.
+
+        Args:
+            graph: As for ``score``.
+
+        Example:
+            >>> graph = gadengine.sample_graph()
+            >>> list(gadengine.make_detector("rings").fit(graph).examine(graph).tables)
+            ['groups', 'members']
+        """
+        given = self.score(graph)
+        if isinstance(given, pd.Series) and not given.index.equals(pd.RangeIndex(len(graph))):
+            given = given.rename(str).reindex(graph.ids)
+        score = np.asarray(given)
+        if score.dtype.kind not in "biuf" or score.shape not in ((len(graph),), (len(graph), 1)):
             raise InputError(
-                f"{self.name}: {setting} is one of {', '.join(choices)}, not {value!r}."
+                f"{self.name} must score each of {len(graph):,} nodes with a number, and gave "
+                f"{score.dtype} in shape {score.shape}."
             )
+        return Detection(pd.DataFrame({"score": score.ravel().astype(np.float64)}))
+
+    def using(self, report: Callable[[float], None] | None = None, **options: Any) -> Self:
+        """A copy that works under other run options. ``detect`` does this itself.
+
+        Args:
+            report: Called with the share of the work done.
+            **options: Any of ``seed``, ``device`` and ``alpha``.
+
+        Example:
+            >>> gadengine.make_detector("amnet").using(seed=3, device="cpu").options.seed
+            3
+        """
+        twin = copy(self)
+        vars(twin)["options"] = RunOptions(**vars(self.options) | options)
+        vars(twin)["report"] = report or Detector.report
+        return twin
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        own = {name: value for name, value in vars(self).items() if not hasattr(Detector, name)}
+        names = options_of(self) if is_dataclass(self) else own
+        return {name: getattr(self, name) for name in names if name == name.strip("_")}
+
+
+def unmet_need(detector: Detector, graph: Graph, supervision: Supervision) -> str | None:
+    """What the detector needs and would not get, to follow "it needs"."""
+    needs, have = detector.needs, (supervision.count(ANOMALOUS), supervision.count(NORMAL))
+    if have[0] < needs.anomalous or have[1] < needs.normal:
+        return (
+            f"{needs.anomalous} anomalous and {needs.normal} normal labels to learn from, "
+            f"and has {have[0]} and {have[1]}"
+        )
+    return "node attributes" if needs.attributes and not graph.has_attributes else None
+
+
+def supervision_for(detector: Detector, graph: Graph) -> Supervision:
+    supervision = Supervision.of(graph, detector.options.seed)
+    if need := unmet_need(detector, graph, supervision):
+        raise InputError(f"{detector.name} needs {need}.")
+    return supervision
+
+
+def require_fitted(detector: Detector) -> None:
+    if not any(name.endswith("_") for name in vars(detector)):
+        raise InputError(f"Fit {detector.name} on a graph before it scores one.")

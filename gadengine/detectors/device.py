@@ -12,21 +12,38 @@ import torch
 from gadengine.errors import InputError
 
 _CPU_CHUNK_BYTES = 8 << 20  # stays in the cache
-_global_seed = threading.Lock()
+_global_seed = threading.RLock()
 
 
-def require_card() -> None:
-    if not torch.cuda.is_available():
-        raise InputError("No CUDA card was found. Use --device cpu, or install torch for CUDA.")
+def card_fault() -> str | None:
+    """Why the card that torch lists cannot run, as when the driver is too old or it is full."""
+    if torch.cuda.is_available():
+        try:
+            ones = torch.ones(2, 2, device="cuda")
+            (ones @ ones).sum().item()
+        except Exception as error:  # torch has no one class for these
+            return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+    return None
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "cpu":
+        return torch.device(name)
+    fault = card_fault()
+    if torch.cuda.is_available() and not fault:
+        return torch.device("cuda")
+    if name == "auto":
+        return torch.device("cpu")
+    if fault:
+        raise InputError(f"The CUDA card cannot run ({fault}). Use --device cpu.")
+    raise InputError("No CUDA card was found. Use --device cpu, or install torch for CUDA.")
 
 
 @contextmanager
 def on_device(name: str) -> Iterator[torch.device]:
     """The chosen device, with a full card reported in plain words."""
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
     try:
-        yield torch.device(name)
+        yield choose_device(name)
     except torch.OutOfMemoryError as error:
         raise InputError(
             "This graph does not fit in the GPU's memory. Use --device cpu."

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from gadengine.evaluation.metrics import percentile
 from gadengine.features import Features
+from gadengine.kernels.ranks import percentile
 
 
 def baseline_scores(features: Features) -> pd.DataFrame:

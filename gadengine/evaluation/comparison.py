@@ -6,14 +6,23 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from gadengine.evaluation.metrics import Ranking
-from gadengine.wording import title
+from gadengine.detectors.registry import title
+from gadengine.evaluation.metrics import auc_interval, average_precision_interval, curve_points
+from gadengine.kernels.ranks import Ranking
 
 _K_POINTS = 200
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """Rankings on the same nodes, with their ``metrics`` and the points of their ``curves``.
+
+    Example:
+        >>> comparison = gadengine.detect(gadengine.sample_graph(), ["rings"]).evaluate()
+        >>> comparison.metrics.index.tolist()
+        ['rings', 'degree', 'degree and norm']
+    """
+
     scores: dict[str, np.ndarray]
     """By detector or baseline, for the measured nodes alone."""
     baselines: list[str]
@@ -30,7 +39,7 @@ class Comparison:
     def metrics(self) -> pd.DataFrame:
         """AUC and average precision by ranking, with their 95 % intervals."""
         rows = {
-            name: (r.auc, *r.auc_interval(), r.average_precision, *r.average_precision_interval())
+            name: (r.auc, *auc_interval(r), r.average_precision, *average_precision_interval(r))
             for name, r in self.rankings.items()
         }
         columns = [
@@ -40,10 +49,19 @@ class Comparison:
 
     @cached_property
     def curves(self) -> dict[str, pd.DataFrame]:
-        return {name: ranking.curves() for name, ranking in self.rankings.items()}
+        return {name: curve_points(ranking) for name, ranking in self.rankings.items()}
 
     def precision_at_k(self, anomaly_type: str | None = None) -> pd.DataFrame:
-        """The share of the top K that is anomalous, or of one type, indexed by K."""
+        """The share of the top K that is anomalous, or of one type, indexed by K.
+
+        Args:
+            anomaly_type: One of the graph's ``anomaly_types``; by default, any.
+
+        Example:
+            >>> comparison = gadengine.detect(gadengine.sample_graph(), ["rings"]).evaluate()
+            >>> float(comparison.precision_at_k()["rings"].iloc[5])
+            1.0
+        """
         rankings = self.rankings
         if anomaly_type is not None:
             wanted = np.asarray(self.types == anomaly_type)
@@ -55,7 +73,12 @@ class Comparison:
         )
 
     def findings(self) -> list[str]:
-        """A sentence for each detector that is not clearly ahead of the baselines."""
+        """A sentence for each detector that is not clearly ahead of the baselines.
+
+        Example:
+            >>> gadengine.detect(gadengine.sample_graph(), ["rings"]).evaluate().findings()
+            []
+        """
         floor = self.metrics.loc[self.baselines].max()
         floor["auc"] = max(floor["auc"], 0.5)
         sentences = []

@@ -82,7 +82,7 @@ def _perform(job: Job, work: Callable[[Job], Any]) -> None:
     except InputError as error:
         job.error = str(error)
     except MemoryError:
-        job.error = "The machine ran out of memory. Run rings alone, or use a larger machine."
+        job.error = "The machine ran out of memory. Run fewer detectors, or use a larger machine."
     except Exception:
         logging.getLogger(__name__).exception("A job failed")
         job.error = "The run failed on a fault in gadengine. The server's log has the details."

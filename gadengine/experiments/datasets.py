@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from gadengine.errors import InputError
 from gadengine.graph import UNKNOWN, Graph
-from gadengine.io import as_graph
+from gadengine.io import ReadOptions, as_graph
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
@@ -18,7 +18,7 @@ DATASETS = (*_CITATION_GRAPHS, "Tolokers", "Questions", "Elliptic")
 _ELLIPTIC_UNKNOWN = 2
 
 
-def load_dataset(name: str, folder: str | Path) -> Graph:
+def load_dataset(name: str, folder: str | Path, split_seed: int | None = None) -> Graph:
     """One of ``DATASETS``, in any letter case, downloaded into ``folder`` unless it is there."""
     title = next((known for known in DATASETS if known.lower() == name.lower()), None)
     if title is None:
@@ -37,7 +37,7 @@ def load_dataset(name: str, folder: str | Path) -> Graph:
             f"Could not download {title} ({error}). Check the internet connection, "
             f"or put its raw files in {home / 'raw'}."
         ) from error
-    graph = as_graph(data)
+    graph = as_graph(data, options=ReadOptions(split_seed=split_seed))
     report = replace(graph.import_report, notes=[*graph.import_report.notes, note])
     return replace(graph, title=title, import_report=report)
 
@@ -54,9 +54,7 @@ def _heterophilous(home: Path) -> tuple[Data, str]:
     from torch_geometric.datasets import HeterophilousGraphDataset
 
     data = HeterophilousGraphDataset(str(home.parent), home.name)[0]
-    for mask in "train_mask", "val_mask", "test_mask":
-        data[mask] = data[mask][:, 0]
-    return data, "The split is the first of those published with it."
+    return data, "Its splits are those published with it."
 
 
 def _elliptic(home: Path) -> tuple[Data, str]:

@@ -1,101 +1,47 @@
-"""Plant known anomalies in a copy of a graph, or shuffle its structure away.
-
-The defaults are the recipe of ARISE (Duan et al., section V-A2) for a graph the size of Cora.
-"""
+"""Plant known anomalies in a copy of a graph, or shuffle its structure away."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from numbers import Integral
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from gadengine.errors import InputError, check_seed
+from gadengine.errors import InputError
 from gadengine.graph import ANOMALOUS, NORMAL, UNKNOWN, Graph, ImportReport, as_numbers
+from gadengine.options import Injection, RunOptions
 
 ANOMALY_TYPES = ("topology", "attribute", "block")
-SWAPS = ("farthest", "even")
 PAPER_RATIOS = ((9, 1), (7, 3), (1, 1), (3, 7), (1, 9))
 """Topology to attribute anomalies, as in the paper's table XI."""
 DONOR_CANDIDATES = 50
 SHUFFLE_ROUNDS = 20
 
 
-@dataclass(frozen=True)
-class Injection:
-    """What to plant. No node takes part in more than one anomaly."""
-
-    rings: int = 5
-    ring_size: int = 15
-    largest_ring: int | None = None
-    """If given, each ring's size is drawn from ``ring_size`` to this."""
-    density: float = 1.0
-    """The share of a ring's or block's pairs to join; 0.9 is the paper's edge-drop variant."""
-    densest: float | None = None
-    """If given, each group's density is drawn from ``density`` to this."""
-    blocks: int = 0
-    block_size: int = 15
-    """Nodes on each of a block's two sides."""
-    camouflage: float = 0.5
-    """Edges from a block's first side to popular honest nodes, for each edge inside the block."""
-    attribute_anomalies: int = 75
-    swap: Literal["farthest", "even"] = "farthest"
-    """The paper's donor is the farthest of 50, so its norm gives it away. An even one does not."""
-
-    def __post_init__(self) -> None:
-        least = {"rings": 0, "ring_size": 3, "blocks": 0, "block_size": 2, "attribute_anomalies": 0}
-        if self.largest_ring is not None:
-            least["largest_ring"] = self.ring_size
-        for name, bound in least.items():
-            value = getattr(self, name)
-            if not isinstance(value, Integral) or int(value) < bound:
-                raise InputError(f"{name} must be a whole number from {bound} up, not {value!r}.")
-        if not 0 < self.density <= 1:
-            raise InputError(f"density must be above 0 and at most 1, not {self.density}.")
-        if self.densest is not None and not self.density <= self.densest <= 1:
-            raise InputError(f"densest must be from {self.density} to 1, not {self.densest}.")
-        if not 0 <= self.camouflage < np.inf:
-            raise InputError(f"camouflage must be a number from 0 up, not {self.camouflage}.")
-        if self.swap not in SWAPS:
-            raise InputError(f"swap must be {' or '.join(SWAPS)}, not {self.swap!r}.")
-        if not (self.rings or self.blocks or self.attribute_anomalies):
-            raise InputError("Nothing to plant: ask for rings, blocks or attribute anomalies.")
-
-    @classmethod
-    def suited_to(cls, graph: Graph) -> Injection:
-        """About as many anomalies as the paper plants in a graph of this size."""
-        rings = int(np.clip(round(len(graph) / 550), 1, 20))
-        size = int(np.clip(len(graph) // 10, 3, cls.ring_size))
-        return cls(rings, size, attribute_anomalies=rings * size * graph.has_attributes)
-
-    @classmethod
-    def from_ratio(
-        cls, topology: int, attribute: int, total: int = 150, ring_size: int = 15
-    ) -> Injection:
-        """Share ``total`` anomalies out as near to ``topology : attribute`` as whole rings can."""
-        if min(topology, attribute) < 0 or topology + attribute == 0:
-            raise InputError(f"{topology}:{attribute} is no ratio; give one such as 7:3.")
-        recipe = cls(ring_size=ring_size)
-        in_rings = total * topology / (topology + attribute)
-        rings = min(round(in_rings / ring_size), total // ring_size)
-        return replace(recipe, rings=rings, attribute_anomalies=total - rings * ring_size)
-
-
 def inject(graph: Graph, injection: Injection, seed: int = 0) -> Graph:
     """A copy of ``graph`` whose only labels are the anomalies planted in it.
 
     Planted rows follow the graph's own in ``edges``. Rings are numbered first, then blocks.
+
+    Args:
+        graph: The graph to copy.
+        injection: What to plant.
+        seed: Seeds the choice of nodes and links.
+
+    Example:
+        >>> recipe = gadengine.Injection(rings=2, ring_size=10, attribute_anomalies=5)
+        >>> planted = gadengine.inject(gadengine.sample_graph(labels=False), recipe)
+        >>> int(planted.labels.sum())
+        25
     """
     if injection.attribute_anomalies and not graph.has_attributes:
         raise InputError(
             f"{graph.title} has no node attributes to swap. "
             "Ask for 0 attribute anomalies, or add a node table."
         )
-    rng = np.random.default_rng(check_seed(seed))
+    rng = np.random.default_rng(RunOptions(seed=seed).seed)
     largest = injection.largest_ring or injection.ring_size
     sizes = rng.integers(injection.ring_size, largest + 1, injection.rings)
     planted = int(sizes.sum()) + injection.attribute_anomalies

@@ -7,13 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gadengine.detectors import make_detector
-from gadengine.detectors.contract import DEFAULT_ALPHA, Detector, Fusion
+from gadengine.detectors.amnet import AMNet
+from gadengine.detectors.arise import Arise
+from gadengine.detectors.detection import Fusion
+from gadengine.detectors.registry import make_detector
+from gadengine.detectors.rings import Rings
 from gadengine.errors import InputError
 from gadengine.evaluation.comparison import Comparison
-from gadengine.experiments.injection import PAPER_RATIOS, Injection, inject, thin_rings
+from gadengine.experiments.injection import PAPER_RATIOS, inject, thin_rings
 from gadengine.graph import ANOMALOUS, NORMAL, Graph
 from gadengine.graph.splits import stratified_split
+from gadengine.options import DEFAULT_ALPHA, Injection
 from gadengine.runs.detection import detect
 from gadengine.runs.run import Run
 
@@ -24,7 +28,7 @@ _MOST_EDGES = {"regions": 600_000, "gnn-baselines": 5_000_000}
 
 @dataclass(frozen=True)
 class Variant:
-    detector: str = "arise"
+    detector: str = Arise.name
     settings: dict[str, Any] = field(default_factory=dict)
     alpha: float = DEFAULT_ALPHA
     fusion: Fusion = "weighted"
@@ -42,23 +46,23 @@ class Study:
 
 
 def _arise(**settings: Any) -> Variant:
-    return Variant("arise", settings)
+    return Variant(Arise.name, settings)
 
 
 def _amnet(**settings: Any) -> Variant:
-    return Variant("amnet", settings)
+    return Variant(AMNet.name, settings)
 
 
 STUDIES = {
     "detectors": Study(
         "Label-free detectors",
         "ARISE, table IV",
-        {"ARISE": _arise(), "Rings": Variant("rings"), "Trivial baseline": Variant("baseline")},
+        {"ARISE": _arise(), "Rings": Variant(Rings.name), "Trivial baseline": Variant("baseline")},
     ),
     "edge-drop": Study(
         "Rings with a tenth of their links dropped",
         "ARISE, table V",
-        {"ARISE": Variant(change="drop"), "Rings": Variant("rings", change="drop")},
+        {"ARISE": Variant(change="drop"), "Rings": Variant(Rings.name, change="drop")},
     ),
     "similarity": Study(
         "Raw attributes against embeddings",
@@ -93,7 +97,7 @@ STUDIES = {
     "alpha": Study(
         "AUC against alpha",
         "ARISE, figure 6 and table X",
-        {"ARISE": _arise(), "Rings": Variant("rings")},
+        {"ARISE": _arise(), "Rings": Variant(Rings.name)},
         "alpha",
     ),
     "ratios": Study(
@@ -146,7 +150,19 @@ def run_studies(
 ) -> pd.DataFrame:
     """A row for each study, variant, point and metric: the mean, spread and time over the seeds.
 
-    Anomalies are planted afresh for each seed if ``injection`` is given or the graph lacks labels.
+    Args:
+        graph: The graph. If it lacks labels, anomalies are planted afresh for each seed.
+        names: The studies, as ``gadengine study`` names them.
+        seeds: How many seeds.
+        injection: What to plant for each seed, in place of the graph's labels.
+        shares: Of training, validation and test nodes, to split by class anew for each seed.
+        device: As for ``detect``.
+        progress: Called with each variant and the share of all work done.
+
+    Example:
+        >>> results = gadengine.run_studies(gadengine.sample_graph(), ["detectors"], seeds=1)
+        >>> results["variant"].unique().tolist()
+        ['ARISE', 'Rings', 'Trivial baseline']
     """
     _check(graph, names, seeds)
     if injection is None and not {ANOMALOUS, NORMAL} <= set(
@@ -159,16 +175,17 @@ def run_studies(
         planted = graph if injection is None else inject(graph, injection, seed)
         if shares is not None and planted.labels is not None:
             planted = replace(planted, split=stratified_split(planted.labels, seed, shares))
-        runs: dict[tuple[Detector, object], Run] = {}
+        runs: dict[tuple[str, object], Run] = {}
         for number, (name, label) in enumerate(work):
             study, share = STUDIES[name], (seed * len(work) + number) / (seeds * len(work))
             variant = study.variants[label]
-            chosen = "rings" if variant.detector == "baseline" else variant.detector
-            key = make_detector(chosen, **variant.settings), variant.change
+            chosen = Rings.name if variant.detector == "baseline" else variant.detector
+            detector = make_detector(chosen, **variant.settings)
+            key = repr(detector), variant.change
             if key not in runs:
                 data = _changed(graph, planted, variant.change, seed)
                 tick = lambda *_, label=label, share=share: progress(label, share)  # noqa: E731
-                runs[key] = detect(data, [key[0]], seed=seed, device=device, progress=tick)
+                runs[key] = detect(data, [detector], seed=seed, device=device, progress=tick)
             run = runs[key]
             if chosen not in run.detections:
                 raise InputError(run.notes[0])
@@ -229,7 +246,7 @@ def _measure(run: Run, study: Study, label: str) -> Iterator[dict[str, Any]]:
         comparison = run.evaluate(alpha, variant.fusion)
         if comparison is None or variant.detector not in (*comparison.scores, "baseline"):
             raise InputError(
-                "This study needs held-out nodes of both classes: at least 10 labels of each, "
+                "This study needs held-out nodes of both classes: about 15 labels of each, "
                 "or test rows of each in a given split."
             )
         name = comparison.baselines[-1] if variant.detector == "baseline" else variant.detector

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from gadengine.graph import Graph
+from gadengine.graph import Graph, neighbours_at
 from gadengine.review.exploration import rows_among
-from gadengine.runs.run import Run
+from gadengine.runs.run import Run, member_positions
 
 MOST_MEMBERS = 60
 MOST_CONTEXT = 30
@@ -37,9 +37,9 @@ def draw(
     expanded: Sequence[int] = (),
     paths: Sequence[np.ndarray] = (),
 ) -> Drawing:
-    """A substructure or a node, its highest neighbours, and whatever the user has opened."""
+    """A substructure or a node, its highest neighbours, and what the user opened, by position."""
     graph, notes = run.graph, []
-    members = np.array([node]) if substructure is None else run.members_of(substructure)
+    members = np.array([node]) if substructure is None else member_positions(run, substructure)
     group = (
         pd.Series({"kind": "node"}) if substructure is None else run.groups.iloc[substructure - 1]
     )
@@ -67,7 +67,7 @@ def draw(
     )
     for hub in expanded:
         if hub in canvas.places:
-            neighbours = graph.neighbours(hub)
+            neighbours = neighbours_at(graph, hub)
             new = neighbours[~np.isin(neighbours, list(canvas.places))]
             canvas.add(_highest(new, score[new], MOST_EXPANDED), np.array([hub]), "expanded")
             canvas.promote([hub, *neighbours[np.isin(neighbours, list(canvas.places))]], "expanded")
@@ -158,7 +158,7 @@ class _Canvas:
     def add(self, nodes: np.ndarray, anchors: np.ndarray, role: str) -> None:
         """Place each node outside the first anchor that it is linked to."""
         for number, node in enumerate(nodes):
-            row = self.graph.neighbours(node)
+            row = neighbours_at(self.graph, node)
             anchor = anchors[
                 np.argmax(row.take(np.searchsorted(row, anchors), mode="clip") == anchors)
             ]

@@ -6,6 +6,7 @@ import jinja2
 import numpy as np
 
 from gadengine import wording
+from gadengine.detectors.registry import title
 from gadengine.exports.drawing import Drawing, draw
 from gadengine.io import describe
 from gadengine.palette import HEAT, heat_colour
@@ -22,7 +23,21 @@ _ROWS = 100
 def html_report(
     run: Run, verdicts: Verdicts, alpha: float | None = None, top: int = 10, ranking: str = "score"
 ) -> str:
-    """Every confirmed group, then the highest that were not dismissed, and the highest nodes."""
+    """Every confirmed group, then the highest that were not dismissed, and the highest nodes.
+
+    Args:
+        run: The run.
+        verdicts: ``Library.verdicts`` of its graph.
+        alpha: As for ``Run.score``.
+        top: How many groups and nodes to show.
+        ranking: As for ``Run.score``.
+
+    Example:
+        >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
+        >>> verdicts = gadengine.Library().verdicts(run.graph)
+        >>> gadengine.exports.html_report(run, verdicts, top=3).count("<article>")
+        3
+    """
     labels, standing, score = verdicts.labels(), verdicts.standing(), run.score(ranking, alpha)
     queue = group_queue(run, labels, alpha, ranking)
     queue = queue[(queue["detector"] == run.proposer(ranking)) | (queue["status"] == "confirmed")]
@@ -39,9 +54,9 @@ def html_report(
         members = run.members_of(number)
         group |= {
             "reasons": group_reasons(run, number),
-            "members": run.graph.ids[members[:_ROWS]],
+            "members": members[:_ROWS],
             "notes": standing["note"][
-                standing.index.isin(members) & (standing["note"] != "")
+                standing["node"].isin(members) & (standing["note"] != "")
             ].unique(),
             "picture": _picture(draw(run, score, substructure=number)),
             "rows": source_rows(run.graph, members, _ROWS),
@@ -56,16 +71,17 @@ def html_report(
         run=run,
         ranking=ranking,
         alpha=run.settings["alpha"] if alpha is None else alpha,
-        account=describe(run.graph),
+        what_was_read=describe(run.graph),
         comparison=run.evaluate(alpha),
         groups=groups,
-        nodes=nodes.assign(reasons=[node_reasons(run, node)[:4] for node in nodes.index]).to_dict(
+        nodes=nodes.assign(reasons=[node_reasons(run, node)[:4] for node in nodes["node"]]).to_dict(
             "records"
         ),
         verdicts=verdicts.log().to_dict("records"),
         heat=HEAT,
         radius=_RADIUS,
         wording=wording,
+        title=title,
     )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from gadengine.errors import InputError
 from gadengine.exports.drawing import merged_edges
 from gadengine.review.queues import group_queue, node_facts
-from gadengine.runs.run import Run
+from gadengine.runs.run import Run, member_positions
 from gadengine.store.files import write_csv
 from gadengine.store.verdicts import Verdicts
 
@@ -22,7 +22,21 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 def export_table(
     run: Run, verdicts: Verdicts, table: str, form: str, alpha: float | None = None
 ) -> bytes:
-    """CSV is made safe for spreadsheets; Parquet is exact."""
+    """A table as the bytes of a file. CSV is made safe for spreadsheets; Parquet is exact.
+
+    Args:
+        run: The run.
+        verdicts: ``Library.verdicts`` of its graph.
+        table: ``scores``, ``substructures``, ``members`` or ``verdicts``.
+        form: ``csv`` or ``parquet``.
+        alpha: As for ``Run.score``.
+
+    Example:
+        >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
+        >>> verdicts = gadengine.Library().verdicts(run.graph)
+        >>> gadengine.exports.export_table(run, verdicts, "members", "csv").splitlines()[0]
+        b'substructure,node'
+    """
     makers = {
         "scores": lambda: run.scores(alpha),
         "substructures": lambda: group_queue(run, verdicts.labels(), alpha),
@@ -44,12 +58,26 @@ def export_table(
 def export_group(
     run: Run, verdicts: Verdicts, substructure: int, form: str, alpha: float | None = None
 ) -> bytes:
-    """The whole group, for Gephi."""
+    """A whole group as the bytes of a file for Gephi.
+
+    Args:
+        run: The run.
+        verdicts: ``Library.verdicts`` of its graph.
+        substructure: The group's number.
+        form: ``graphml`` or ``gexf``.
+        alpha: As for ``Run.score``.
+
+    Example:
+        >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
+        >>> verdicts = gadengine.Library().verdicts(run.graph)
+        >>> b"<graphml" in gadengine.exports.export_group(run, verdicts, 1, "graphml")
+        True
+    """
     import networkx as nx
 
     if form not in GROUP_FORMATS:
         raise InputError(f"A group exports as .graphml or .gexf, not .{form}.")
-    graph, members = run.graph, run.members_of(substructure)
+    graph, members = run.graph, member_positions(run, substructure)
     nodes = node_facts(run, verdicts.labels(), members, run.score(alpha=alpha)).rename(
         columns={"label": "class"}
     )

@@ -1,89 +1,126 @@
 """Everything that detectors know of a node. Each part is computed once, on first use."""
 
+from __future__ import annotations
+
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from gadengine.features.counts import CountEncoder, TopicEncoder
 from gadengine.features.derived import activity_columns, structure_columns
-from gadengine.features.encoding import (
-    TOPICS,
-    Block,
-    count_columns,
-    encode,
-    leading_components,
-    tf_idf,
-)
+from gadengine.features.encoding import TOPICS, Components, TableEncoder
 from gadengine.graph import Graph
 from gadengine.kernels.cores import core_numbers
+from gadengine.kernels.neighbourhoods import neighbour_mean
 from gadengine.kernels.triangles import triangle_counts
+
+Encoders = dict[str, Any]
+"""What was learned of one graph's columns, for a fitted detector to apply to the next."""
 
 
 class Features:
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
+    """A graph's nodes as numbers, in arrays with a row for each node.
+
+    Example:
+        >>> features = gadengine.Features.of(gadengine.sample_graph())
+        >>> features.matrix.shape
+        (2500, 46)
+    """
+
+    def __init__(self, graph: Graph, encoders: Encoders) -> None:
+        self.graph, self.encoders = graph, encoders
+
+    @classmethod
+    def of(cls, graph: Graph, encoders: Encoders | None = None) -> Features:
+        """The features that all detectors of a graph share, or the graph in another's terms.
+
+        Args:
+            graph: The graph to describe.
+            encoders: The ``encoders`` of the features that a detector was fitted on. Columns are
+                then scaled, and categories chosen, as they were there.
+
+        Example:
+            >>> first, second = gadengine.sample_graph(), gadengine.sample_graph()
+            >>> fitted = gadengine.Features.of(first)
+            >>> bool((fitted.matrix == gadengine.Features.of(second, fitted.encoders).matrix).all())
+            True
+        """
+        own = graph.memo.setdefault("features", cls(graph, {}))
+        return own if encoders is None or encoders is own.encoders else cls(graph, encoders)
 
     @cached_property
     def core(self) -> np.ndarray:
         return core_numbers(self.graph.adjacency)
 
     @cached_property
-    def structure_table(self) -> pd.DataFrame:
-        return structure_columns(self.graph, self.core, triangle_counts(self.graph.adjacency))
+    def triangles(self) -> np.ndarray:
+        return triangle_counts(self.graph.adjacency)
 
     @cached_property
     def activity_table(self) -> pd.DataFrame:
         return activity_columns(self.graph)
 
     @cached_property
-    def attribute_table(self) -> pd.DataFrame:
-        """The node attributes, less those that ``counts`` holds."""
-        return self.graph.attributes.drop(columns=count_columns(self.graph.attributes))
-
-    @cached_property
     def counts(self) -> sp.csr_array | None:
-        """Wide, mostly empty attributes, whether they came as a matrix or as a table."""
-        table = self.graph.attributes.drop(columns=self.attribute_table.columns)
-        parts = [sp.csr_array(table.to_numpy(np.float32))] if len(table.columns) else []
-        if self.graph.sparse_attributes is not None:
-            parts.append(self.graph.sparse_attributes)
-        parts = [part for part in parts if part.count_nonzero()]
-        return sp.hstack(parts, "csr", np.float32) if parts else None
+        """Wide, mostly empty attributes."""
+        return self._encoded("counts", CountEncoder, self.graph)
 
     @cached_property
-    def structure(self) -> Block:
-        return encode(self.structure_table, len(self.graph))
+    def structure(self) -> np.ndarray:
+        table = structure_columns(self.graph, self.core, self.triangles)
+        return self._encoded("structure", TableEncoder, table)
 
     @cached_property
-    def activity(self) -> Block:
-        return encode(self.activity_table, len(self.graph))
+    def activity(self) -> np.ndarray:
+        return self._encoded("activity", TableEncoder, self.activity_table)
 
     @cached_property
-    def attributes(self) -> Block:
-        return encode(self.attribute_table, len(self.graph))
+    def attributes(self) -> np.ndarray:
+        """The node attributes, less those that ``counts`` holds."""
+        table = self.graph.attributes
+        if self.counts is not None:
+            table = table.drop(columns=self.encoders["counts"].columns)
+        if table.columns.empty:
+            table = pd.DataFrame(index=range(len(self.graph)))
+        return self._encoded("attributes", TableEncoder, table)
 
     @cached_property
     def profile(self) -> np.ndarray:
         """The given attributes in at most 2 x TOPICS dense columns; none if there are none."""
-        dense = self.attributes.values
+        dense = self.attributes
         if dense.shape[1] > TOPICS:
-            dense = leading_components(dense)
+            dense = self._encoded("components", Components, dense)
         if self.counts is None:
             return dense
-        topics = leading_components(tf_idf(self.counts))
-        topics -= topics.mean(axis=0)
-        scale = max(float(topics.std()), 1e-6)
-        return np.hstack([dense, topics / scale])
+        return np.hstack([dense, self._encoded("topics", TopicEncoder, self.counts)])
 
     @cached_property
     def magnitude(self) -> np.ndarray:
         """The length of each node's attribute vector; zero where there are none."""
-        squares = np.einsum("ij,ij->i", self.attributes.values, self.attributes.values)
+        squares = np.einsum("ij,ij->i", self.attributes, self.attributes)
         return np.sqrt(
             squares if self.counts is None else squares + self.counts.power(2).sum(axis=1)
         )
 
+    @property
     def matrix(self) -> np.ndarray:
-        """Attributes, activity and structure side by side: the input of the supervised models."""
-        return np.hstack([self.profile, self.activity.values, self.structure.values])
+        """Profile, activity and structure side by side; one constant where none of them varies."""
+        matrix = np.hstack([self.profile, self.activity, self.structure])
+        return matrix if matrix.size else np.ones((len(matrix), 1), np.float32)
+
+    @cached_property
+    def surroundings(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The matrix, and its means one and two steps away."""
+        own = self.matrix
+        near = neighbour_mean(self.graph.adjacency, own)
+        return own, near, neighbour_mean(self.graph.adjacency, near)
+
+    def _encoded(self, part: str, kind: type, data: Any) -> Any:
+        if part in self.encoders:
+            return self.encoders[part].transform(data)
+        encoded = (encoder := kind()).fit_transform(data)
+        self.encoders[part] = encoder
+        return encoded

@@ -45,11 +45,11 @@ def activity_columns(graph: Graph) -> pd.DataFrame:
     if time is not None:
         elapsed = (time - np.nanmin(time)) / (SECONDS_A_DAY if graph.dated else 1)
         columns |= _timing(either, np.tile(elapsed, 2), size, "days" if graph.dated else "steps")
-    largest = np.finfo(np.float32).max
+    largest = float(np.finfo(np.float32).max)
     bounded = {
         name: np.clip(values, -largest, largest, dtype=float) for name, values in columns.items()
     }
-    return pd.DataFrame(bounded, index=range(size), dtype=np.float32)
+    return pd.DataFrame(bounded, index=range(size))
 
 
 def _direction(source: np.ndarray, target: np.ndarray, size: int) -> dict[str, np.ndarray]:

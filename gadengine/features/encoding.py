@@ -1,31 +1,89 @@
-"""Columns as they come, to numbers that a model can use. No label is ever seen here."""
+"""Columns as they come, to numbers that a model can use. No label is ever seen here.
 
-from collections.abc import Iterator
-from typing import NamedTuple
+An encoder learns from the first data that it is given, and treats later data the same way.
+"""
+
+from collections.abc import Hashable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from gadengine.errors import InputError
 from gadengine.graph import as_numbers
+from gadengine.wording import listing
 
 MOST_CATEGORIES = 24
 TOPICS = 64
 _QUANTILE_SAMPLE = 100_000
 
 
-class Block(NamedTuple):
-    """Centred float32 columns, each with the name of the column that it came from."""
+class Compressed(NamedTuple):
+    """An asinh, which is linear near the median and a log in the tails. Gaps take the median."""
 
-    values: np.ndarray
-    origins: list[str]
+    column: Hashable
+    median: float
+    scale: float
+
+    def of(self, values: pd.Series) -> np.ndarray:
+        if is_categorical(values) and values.notna().any():
+            raise InputError(f"{self.column!r} held numbers when the detector was fitted.")
+        return np.arcsinh(np.nan_to_num((as_numbers(values) - self.median) / self.scale))
 
 
-def encode(table: pd.DataFrame, size: int) -> Block:
-    """Constant columns are dropped; gaps take the median and are flagged in a column beside it."""
-    encoded = [(str(name), part) for name in table for part in _encode_column(table[name])]
-    values = np.array([part for _, part in encoded], np.float32).reshape(-1, size)
-    return Block(np.ascontiguousarray(values.T), [name for name, _ in encoded])
+class Flag(NamedTuple):
+    """Whether a column holds one value or, for None, a gap."""
+
+    column: Hashable
+    value: Any
+
+    def of(self, values: pd.Series) -> np.ndarray:
+        found = values.isna() if self.value is None else values.eq(self.value)
+        return found.to_numpy(bool, na_value=False)
+
+
+class TableEncoder:
+    """A table as centred float32 columns; numbers have unit variance, and constants are dropped."""
+
+    def fit_transform(self, table: pd.DataFrame) -> np.ndarray:
+        self.parts = [part for name in table for part in _parts(table[name])]
+        rows = self._rows(table)
+        self.mean = rows.mean(axis=1, dtype=np.float64).astype(np.float32)
+        spreads = (
+            row.std(dtype=np.float64) if isinstance(part, Compressed) else 1
+            for part, row in zip(self.parts, rows, strict=True)
+        )
+        self.spread = np.array([spread or 1 for spread in spreads], np.float32)
+        return self._standardised(rows)
+
+    def transform(self, table: pd.DataFrame) -> np.ndarray:
+        require_columns(table, [part.column for part in self.parts])
+        return self._standardised(self._rows(table))
+
+    def _rows(self, table: pd.DataFrame) -> np.ndarray:
+        rows = np.empty((len(self.parts), len(table)), np.float32)
+        for row, part in zip(rows, self.parts, strict=True):
+            row[:] = part.of(table[part.column])
+        return rows
+
+    def _standardised(self, rows: np.ndarray) -> np.ndarray:
+        rows -= self.mean[:, None]
+        rows /= self.spread[:, None]
+        return np.ascontiguousarray(rows.T)
+
+
+def _parts(column: pd.Series) -> Iterator[Compressed | Flag]:
+    if is_categorical(column):
+        counts = column.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+        shared = counts.index[(counts > 1) & (counts < len(column))]
+        yield from (Flag(column.name, value) for value in shared[:MOST_CATEGORIES])
+    elif (known := as_numbers(column.dropna())).size and known.min() < known.max():
+        sample = known[:: len(known) // _QUANTILE_SAMPLE + 1]
+        low, median, high = np.quantile(sample, [0.1, 0.5, 0.9])
+        yield Compressed(column.name, median, (high - low) / 2 or np.abs(known - median).mean())
+    if 0 < column.count() < len(column):
+        yield Flag(column.name, None)
 
 
 def is_categorical(column: pd.Series) -> bool:
@@ -33,66 +91,29 @@ def is_categorical(column: pd.Series) -> bool:
     return not (types.is_numeric_dtype(column) or types.is_datetime64_any_dtype(column))
 
 
-def _encode_column(column: pd.Series) -> Iterator[np.ndarray]:
-    if is_categorical(column):
-        counts = column.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-        shared = counts.index[counts > 1][:MOST_CATEGORIES]
-        flags = [column.eq(value).to_numpy(bool, na_value=False) for value in shared]
-    else:
-        numbers = as_numbers(column)
-        flags = []
-        if column.nunique() > 1 if column.hasnans else numbers.min() < numbers.max():
-            yield _tame(numbers)
-    for flag in [*flags, column.isna().to_numpy()]:
-        if 0 < np.count_nonzero(flag) < len(flag):
-            yield flag.astype(np.float32) - np.float32(flag.mean())
+def require_columns(table: pd.DataFrame, columns: list[Hashable]) -> None:
+    if missing := [repr(name) for name in dict.fromkeys(columns) if name not in table]:
+        raise InputError(
+            f"The detector was fitted with {listing(missing)}, which this graph lacks."
+        )
 
 
-def _tame(numbers: np.ndarray) -> np.ndarray:
-    """Unit variance after an asinh, which is linear near the median and a log in the tails."""
-    known = numbers[~np.isnan(numbers)]
-    low, median, high = np.quantile(known[:: len(known) // _QUANTILE_SAMPLE + 1], [0.1, 0.5, 0.9])
-    scale = (high - low) / 2 or np.abs(known - median).mean()
-    tamed = np.arcsinh(np.nan_to_num((numbers - median) / scale))
-    return (tamed - tamed.mean()) / tamed.std()
-
-
-def count_columns(table: pd.DataFrame) -> list[str]:
-    """The columns of a wide table that hold mostly zeros, as word counts do."""
-    columns = [
-        name
-        for name, column in (table.items() if table.shape[1] > TOPICS else ())
-        if pd.api.types.is_numeric_dtype(column)
-        and not column.hasnans
-        and column.min() >= 0
-        and column.astype(bool).mean() < 0.5
-    ]
-    return columns if len(columns) > TOPICS else []
-
-
-def tf_idf(counts: sp.csr_array) -> sp.csr_array:
-    """Damped counts, weighted by the rarity of their column, in rows of unit length."""
-    weighted = counts.copy()
-    used = np.bincount(counts.indices, minlength=counts.shape[1])
-    rarity = np.log((1 + counts.shape[0]) / (1 + used)) + 1
-    weighted.data = np.arcsinh(counts.data) * rarity[counts.indices].astype(np.float32)
-    return scale_rows(weighted, np.sqrt(weighted.power(2).sum(axis=1)))
-
-
-def scale_rows(matrix: sp.csr_array, norms: np.ndarray) -> sp.csr_array:
-    return (sp.diags_array(1 / np.maximum(norms, 1e-12), dtype=np.float32) @ matrix).tocsr()
-
-
-def leading_components(matrix: sp.csr_array | np.ndarray, rounds: int = 3) -> np.ndarray:
+class Components:
     """Rows on the TOPICS leading singular vectors, by subspace iteration (Halko et al., 2011).
 
     The random start lies on the columns' side, so the result does not depend on the nodes' order.
     """
-    width = min(TOPICS + 8, *matrix.shape)
-    basis = np.random.default_rng(0).standard_normal((matrix.shape[1], width), np.float32)
-    for _ in range(rounds):
-        basis = matrix.T @ (matrix @ basis)
-        spread, axes = np.linalg.eigh(basis.T.astype(np.float64) @ basis)
-        kept = spread > 1e-10 * spread[-1]
-        basis = basis @ (axes[:, kept] / np.sqrt(spread[kept]))[:, ::-1].astype(np.float32)
-    return matrix @ basis[:, :TOPICS]
+
+    def fit_transform(self, matrix: sp.csr_array | np.ndarray, rounds: int = 3) -> np.ndarray:
+        width = min(TOPICS + 8, *matrix.shape)
+        basis = np.random.default_rng(0).standard_normal((matrix.shape[1], width), np.float32)
+        for _ in range(rounds):
+            basis = matrix.T @ (matrix @ basis)
+            spread, axes = np.linalg.eigh(basis.T.astype(np.float64) @ basis)
+            kept = spread > 1e-10 * spread[-1]
+            basis = basis @ (axes[:, kept] / np.sqrt(spread[kept]))[:, ::-1].astype(np.float32)
+        self.basis = basis[:, :TOPICS]
+        return self.transform(matrix)
+
+    def transform(self, matrix: sp.csr_array | np.ndarray) -> np.ndarray:
+        return matrix @ self.basis

@@ -1,6 +1,17 @@
 """The validated, immutable data: nodes, edges, labels and their split."""
 
-from gadengine.graph.graph import Graph, ImportReport, as_numbers, symmetric_adjacency
+from gadengine.graph.graph import (
+    Graph,
+    Id,
+    Ids,
+    ImportReport,
+    as_numbers,
+    labels_of,
+    neighbours_at,
+    symmetric_adjacency,
+    with_adjacency,
+    with_labels,
+)
 from gadengine.graph.labels import ANOMALOUS, NORMAL, TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
 
 __all__ = [
@@ -12,7 +23,13 @@ __all__ = [
     "UNKNOWN",
     "VALIDATION",
     "Graph",
+    "Id",
+    "Ids",
     "ImportReport",
     "as_numbers",
+    "labels_of",
+    "neighbours_at",
     "symmetric_adjacency",
+    "with_adjacency",
+    "with_labels",
 ]

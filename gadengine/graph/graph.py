@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -14,6 +14,9 @@ import scipy.sparse as sp
 
 from gadengine.errors import InputError
 from gadengine.graph.labels import UNKNOWN
+
+Id = str | int
+Ids = Id | Iterable[Id]
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,11 @@ class Graph:
     ``source`` and ``target`` are positions in ``ids``. It may also hold ``amount``, ``rating``
     (below zero is distrust), ``time`` (dates, or plain numbers for steps) and ``row`` (where the
     row stands in its file). Missing values are NaN or NaT.
+
+    Example:
+        >>> graph = gadengine.sample_graph()
+        >>> len(graph), list(graph.edges)
+        (2500, ['source', 'target', 'amount', 'time', 'row'])
     """
 
     ids: pd.Index
@@ -52,13 +60,15 @@ class Graph:
     labels: np.ndarray | None = None
     """ANOMALOUS, NORMAL or UNKNOWN."""
     split: np.ndarray | None = None
-    """TRAIN, VALIDATION, TEST or UNASSIGNED, where the user chose the split."""
+    """TRAIN, VALIDATION, TEST or UNASSIGNED, where the import fixed the split."""
     anomaly_types: pd.Categorical | None = None
     """Ground truth for evaluation alone; missing where a node has no type."""
     planted_rings: np.ndarray | None = None
     """Ground truth for evaluation alone; 0 is no ring."""
     title: str = "graph"
     import_report: ImportReport = field(default_factory=ImportReport)
+    split_seed: int = 0
+    """Seeds the draw of test nodes where there is no ``split``."""
 
     def __post_init__(self) -> None:
         if self.edges.empty:
@@ -115,44 +125,82 @@ class Graph:
         return "time" in self.edges and pd.api.types.is_datetime64_any_dtype(self.edges["time"])
 
     @cached_property
+    def memo(self) -> dict[str, Any]:
+        """Work that detectors share, such as the features."""
+        return {}
+
+    @cached_property
     def fingerprint(self) -> str:
         """The same for the same ids and links in any order. Stored verdicts depend on it."""
         codes = np.array([zlib.crc32(node.encode()) for node in self.ids.tolist()], np.uint64)
         links = (self.adjacency @ codes) @ codes
         return f"{len(self)}-{self.edge_count}-{int(codes.sum()):x}-{int(links):x}"
 
-    def positions(self, ids: Sequence[str]) -> np.ndarray:
-        """Where the nodes with these ids stand."""
-        found = np.flatnonzero(self.ids.isin(ids)) if len(ids) else np.empty(0, int)
-        places = self.ids[found].get_indexer(ids)
+    def positions(self, ids: Ids) -> np.ndarray:
+        """Where nodes stand in ``ids``, and so in every array with a value for each node.
+
+        Args:
+            ids: One id or several. A number stands for its digits, never for a position.
+
+        Example:
+            >>> graph = gadengine.sample_graph()
+            >>> graph.ids[graph.positions(["navy-yak-7", "fir-salon-11"])].tolist()
+            ['navy-yak-7', 'fir-salon-11']
+        """
+        wanted = [str(node) for node in ids] if pd.api.types.is_list_like(ids) else [str(ids)]  # type: ignore[union-attr]
+        found = np.flatnonzero(self.ids.isin(wanted)) if wanted else np.empty(0, int)
+        places = self.ids[found].get_indexer(wanted)
         if (places < 0).any():
-            raise InputError(f"{self.title} has no node {ids[int(places.argmin())]!r}.")
+            raise InputError(f"{self.title} has no node {wanted[int(places.argmin())]!r}.")
         return found[places]
 
-    def labels_with(self, verdicts: np.ndarray | None) -> np.ndarray:
-        """A label for every node. A verdict outranks the graph's own."""
-        labels = np.full(len(self), UNKNOWN, np.int8) if self.labels is None else self.labels
-        return labels if verdicts is None else np.where(verdicts == UNKNOWN, labels, verdicts)
-
     def without_truth(self) -> Graph:
-        """The same graph, sharing its arrays, with nothing that a detector must not see."""
+        """The same graph, sharing its arrays, with no labels, split or planted groups.
+
+        Example:
+            >>> gadengine.sample_graph().without_truth().labels is None
+            True
+        """
         blind = replace(self, labels=None, split=None, anomaly_types=None, planted_rings=None)
-        return blind.with_adjacency(self.adjacency)
-
-    def with_adjacency(self, adjacency: sp.csr_array) -> Graph:
-        """This graph, spared from building an adjacency that its maker has already."""
-        vars(self)["adjacency"] = adjacency
-        return self
-
-    def neighbours(self, node: int) -> np.ndarray:
-        start, stop = self.adjacency.indptr[node : node + 2]
-        return self.adjacency.indices[start:stop]
+        return with_adjacency(blind, self.adjacency)
 
     def edge_values(self, column: str) -> np.ndarray | None:
-        """An optional edge column as floats, dates in seconds; None where it is absent or empty."""
+        """An optional edge column as floats, dates in seconds; None where it is absent or empty.
+
+        Args:
+            column: ``amount``, ``rating`` or ``time``.
+
+        Example:
+            >>> gadengine.sample_graph().edge_values("amount")[:2].tolist()
+            [37.83, 7.43]
+        """
         if column not in self.edges or self.edges[column].isna().all():
             return None
         return as_numbers(self.edges[column])
+
+
+def with_adjacency(graph: Graph, adjacency: sp.csr_array) -> Graph:
+    """The graph, spared from building an adjacency that its maker has already."""
+    vars(graph)["adjacency"] = adjacency
+    return graph
+
+
+def with_labels(graph: Graph, labels: np.ndarray, split: np.ndarray) -> Graph:
+    """The same graph under other labels. It shares the memo, where no label has a part."""
+    labelled = replace(graph, labels=labels, split=split)
+    vars(labelled)["memo"] = graph.memo
+    return with_adjacency(labelled, graph.adjacency)
+
+
+def labels_of(graph: Graph, verdicts: np.ndarray | None = None) -> np.ndarray:
+    """A label for every node. A verdict outranks the graph's own."""
+    labels = np.full(len(graph), UNKNOWN, np.int8) if graph.labels is None else graph.labels
+    return labels if verdicts is None else np.where(verdicts == UNKNOWN, labels, verdicts)
+
+
+def neighbours_at(graph: Graph, position: int) -> np.ndarray:
+    start, stop = graph.adjacency.indptr[position : position + 2]
+    return graph.adjacency.indices[start:stop]
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:

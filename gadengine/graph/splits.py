@@ -3,11 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from gadengine.graph.graph import Graph, labels_of
 from gadengine.graph.labels import ANOMALOUS, NORMAL, TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
 
 DEFAULT_SHARES = (0.5, 0.2, 0.3)
 VALIDATION_SHARE = DEFAULT_SHARES[1] / (DEFAULT_SHARES[0] + DEFAULT_SHARES[1])
+FEWEST_LEFT = 7  # labels of each class; where holding out would leave fewer, all of them teach
 
 
 class Supervision(NamedTuple):
@@ -18,13 +21,35 @@ class Supervision(NamedTuple):
     validation: np.ndarray
 
     @classmethod
-    def of(cls, labels: np.ndarray, split: np.ndarray) -> "Supervision":
-        train, validation = np.flatnonzero(split == TRAIN), np.flatnonzero(split == VALIDATION)
-        visible = np.where((split == TRAIN) | (split == VALIDATION), labels, UNKNOWN)
-        return cls(visible.astype(np.int8), train, validation)
+    def of(cls, graph: Graph, seed: int = 0) -> "Supervision":
+        """By the graph's split. Without one, all of its labels teach."""
+        labels = labels_of(graph)
+        given = np.full(len(graph), TRAIN) if graph.split is None else graph.split
+        split = complete_split(labels, given, seed)
+        parts = (np.flatnonzero(split == part) for part in (TRAIN, VALIDATION))
+        return cls(visible_labels(labels, split), *parts)
 
     def count(self, label: int) -> int:
         return int(np.count_nonzero(self.labels == label))
+
+
+def visible_labels(labels: np.ndarray, split: np.ndarray) -> np.ndarray:
+    return np.where((split == TRAIN) | (split == VALIDATION), labels, UNKNOWN).astype(np.int8)
+
+
+def draw_split(ids: pd.Index, labels: np.ndarray, seed: int) -> np.ndarray:
+    """TRAIN or TEST for each labelled node.
+
+    A node's lot is a hash of its id, and only the labels that stay are counted. So no held-out
+    label has a say in the split, as it would in a stratified one.
+    """
+    labelled = np.flatnonzero(labels != UNKNOWN)
+    lots = pd.util.hash_array(ids[labelled].to_numpy(object), "utf8", f"{seed:016d}", False)
+    split = np.full(len(labels), UNASSIGNED, np.int8)
+    split[labelled] = np.where(lots / 2.0**64 < DEFAULT_SHARES[2], TEST, TRAIN)
+    if np.bincount(labels[split == TRAIN], minlength=2).min() < FEWEST_LEFT:
+        split[labelled] = TRAIN
+    return split
 
 
 def stratified_split(
@@ -42,11 +67,16 @@ def stratified_split(
 
 
 def complete_split(labels: np.ndarray, given: np.ndarray, seed: int) -> np.ndarray:
-    """Obey a user's split. A class missing from training or validation is shared between them."""
+    """Keep a split's test nodes. A class missing from training or validation is shared by both."""
     split = np.where(labels == UNKNOWN, UNASSIGNED, given).astype(np.int8)
-    visible = Supervision.of(labels, split).labels
+    visible = visible_labels(labels, split)
     shared = stratified_split(visible, seed, (1 - VALIDATION_SHARE, VALIDATION_SHARE, 0))
     for label in (NORMAL, ANOMALOUS):
         if len(np.unique(split[visible == label])) == 1:
             split[visible == label] = shared[visible == label]
     return split
+
+
+def part_sizes(split: np.ndarray) -> str:
+    train, validation, test = (np.count_nonzero(split == p) for p in (TRAIN, VALIDATION, TEST))
+    return f"{train:,} training, {validation:,} validation and {test:,} test nodes"

@@ -2,10 +2,11 @@
 
 from gadengine.io.export import to_mat, to_pyg
 from gadengine.io.files import Upload
-from gadengine.io.options import AmbiguousInput, ReadOptions
+from gadengine.io.options import AmbiguousInput
 from gadengine.io.previews import Preview, Question, preview
 from gadengine.io.reading import as_graph, read_graph
 from gadengine.io.report import describe, summary
+from gadengine.options import ReadOptions
 
 __all__ = [
     "AmbiguousInput",

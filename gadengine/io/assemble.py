@@ -14,14 +14,15 @@ import scipy.sparse as sp
 
 from gadengine import wording
 from gadengine.errors import InputError
-from gadengine.graph import Graph, ImportReport, symmetric_adjacency
+from gadengine.graph import UNASSIGNED, Graph, ImportReport, symmetric_adjacency, with_adjacency
 from gadengine.io.attributes import split_columns, split_matrix
 from gadengine.io.edges import check_ids, read_edges
 from gadengine.io.limits import MAX_EDGES, MAX_NODES, check_claim
 from gadengine.io.node_roles import find_id
 from gadengine.io.nodes import NodeTable, describe_nodes
-from gadengine.io.options import ImportDraft, flag, listed
+from gadengine.io.options import ImportDraft, listed
 from gadengine.io.table import Dataset, Table, as_text, to_series
+from gadengine.options import flag
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def assemble(inputs: Inputs, draft: ImportDraft) -> Graph:
         if inputs.nodes is not None:
             _count_rows("node", tables[-1], keyed[-1][2], draft)
         label_table = _match_labels(inputs.labels, inputs.nodes, ids, draft)
-        fields = describe_nodes(ids, tables, label_table, draft)
+        fields = describe_nodes(ids, tables, label_table, draft, _ready_split(dataset, ids, draft))
     if dataset.features is not None:
         _add_features(title, dataset.features, tables[0].rows, fields)
     else:
@@ -84,9 +85,11 @@ def assemble(inputs: Inputs, draft: ImportDraft) -> Graph:
         directed=edges.directed,
         edge_details=edges.details,
         title=title,
+        split_seed=draft.options.split_seed or 0,
         import_report=ImportReport(draft.counts, draft.notes, inputs.digests, draft.roles),
         **fields,
-    ).with_adjacency(adjacency.result())
+    )
+    with_adjacency(graph, adjacency.result())
     draft.counts["repeats_merged"] = len(rows) - graph.edge_count
     draft.counts["edges"] = graph.edge_count
     return graph
@@ -122,6 +125,24 @@ def annotate(
         old.roles | draft.roles,
     )
     return replace(graph, import_report=report, **fields)
+
+
+def _ready_split(dataset: Dataset, ids: pa.Array, draft: ImportDraft) -> np.ndarray | None:
+    if dataset.splits is None:
+        return None
+    name, (size, splits) = dataset.edges.name, dataset.splits.shape
+    chosen = draft.options.split_seed or 0
+    if chosen >= splits:
+        raise InputError(
+            f"{name} holds {wording.count(splits, 'split')}, counted from 0, so "
+            f"{flag('split_seed')} cannot be {chosen}."
+        )
+    if splits > 1:
+        draft.notes.append(
+            f"{name} holds {splits} splits, and number {chosen} is used. "
+            f"{flag('split_seed')} picks one, from 0 to {splits - 1}."
+        )
+    return np.pad(dataset.splits[:, chosen], (0, len(ids) - size), constant_values=UNASSIGNED)
 
 
 def _without(ids: pa.Array, known: pa.Array) -> pa.Array:

@@ -8,10 +8,11 @@ import numpy as np
 
 from gadengine.errors import InputError
 from gadengine.io import words
-from gadengine.io.options import PROPOSE, AmbiguousInput, ImportDraft, ReadOptions, listed
+from gadengine.io.options import PROPOSE, AmbiguousInput, ImportDraft, listed
 from gadengine.io.table import SAMPLE_ROWS, Table, share
 from gadengine.io.values import epoch_unit, read_numbers
 from gadengine.io.words import mentions
+from gadengine.options import ReadOptions
 
 MOST_CANDIDATES = 12
 MEASURES = words.AMOUNT | words.RATING | words.TIME

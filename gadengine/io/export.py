@@ -11,7 +11,6 @@ import scipy.io
 import scipy.sparse as sp
 
 from gadengine.graph import UNKNOWN, Graph, as_numbers
-from gadengine.io.labels import SPLITS
 from gadengine.io.matrices import ANOMALY_TYPES, MASKS
 from gadengine.wording import SIGNATURE
 
@@ -26,6 +25,13 @@ def to_pyg(graph: Graph) -> Data:
 
     A directed graph keeps its rows, with ``amount``, ``rating`` and ``time`` where it has them.
     An undirected one lists each edge once in each direction. Gaps in ``x`` stay NaN.
+
+    Args:
+        graph: The graph.
+
+    Example:
+        >>> gadengine.to_pyg(gadengine.sample_graph()).edge_index.shape
+        torch.Size([2, 19968])
     """
     import torch
     from torch_geometric.data import Data
@@ -48,7 +54,16 @@ def to_pyg(graph: Graph) -> Data:
 
 
 def to_mat(graph: Graph) -> bytes:
-    """A MATLAB file in the layout that graph anomaly papers share, where nodes are 0 to n - 1."""
+    """A MATLAB file in the layout that graph anomaly papers share, where nodes are 0 to n - 1.
+
+    Args:
+        graph: The graph.
+
+    Example:
+        >>> content = gadengine.io.to_mat(gadengine.sample_graph())
+        >>> len(gadengine.read_graph(gadengine.io.Upload("copy.mat", content)))
+        2500
+    """
     network = graph.adjacency
     if graph.directed:
         network = sp.csr_array((np.ones(len(graph.edges), bool), graph.endpoints), network.shape)
@@ -79,7 +94,7 @@ def to_mat(graph: Graph) -> bytes:
 def _masks(graph: Graph) -> dict[str, np.ndarray]:
     if graph.split is None:
         return {}
-    return {key: graph.split == SPLITS[part] for part, key in MASKS.items()}
+    return {key: graph.split == part for part, key in MASKS.items()}
 
 
 def _attribute_matrix(graph: Graph) -> np.ndarray | sp.csr_array:

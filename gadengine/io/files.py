@@ -32,7 +32,16 @@ COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 
 @dataclass(frozen=True)
 class Upload:
-    """A file that is already in memory."""
+    """A file that is already in memory.
+
+    Args:
+        name: Its name, whose extension tells the format.
+        data: Its content.
+
+    Example:
+        >>> gadengine.read_graph(gadengine.io.Upload("edges.csv", b"from,to\\nann,bo\\nbo,cy"))
+        Graph('edges.csv', 3 nodes, 2 edges)
+    """
 
     name: str
     data: bytes = field(repr=False)

@@ -9,8 +9,9 @@ from gadengine.errors import InputError
 from gadengine.io import matrices, networks, pyg, sheets
 from gadengine.io.delimited import read_delimited
 from gadengine.io.files import File
-from gadengine.io.options import ReadOptions, option_for
+from gadengine.io.options import option_for
 from gadengine.io.table import SAMPLE_ROWS, Dataset, Table
+from gadengine.options import ReadOptions
 
 GRAPH_READERS: dict[str, Callable[[File], Dataset]] = {
     ".mat": matrices.read_mat,

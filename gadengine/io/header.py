@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from gadengine import wording
 from gadengine.io import words
-from gadengine.io.options import flag, listed
+from gadengine.io.options import listed
+from gadengine.options import flag
 
 Row = Sequence[str]
 HEAD_ROWS = 200

@@ -13,7 +13,7 @@ import scipy.io
 import scipy.sparse as sp
 
 from gadengine.errors import InputError
-from gadengine.graph import UNKNOWN
+from gadengine.graph import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
 from gadengine.io.files import File, reading
 from gadengine.io.limits import (
     MAX_CELLS,
@@ -32,7 +32,7 @@ EDGE_LIST = ("edge_index", "edges")
 FEATURES = ("attributes", "x", "features", "node_features", "attr", "attr_matrix")
 LABELS = ("label", "y", "gnd", "labels", "node_labels")
 ANOMALY_TYPES = {"topology": "str_anomaly_label", "attribute": "attr_anomaly_label"}
-MASKS = {"train": "train_mask", "val": "val_mask", "test": "test_mask"}
+MASKS = {TRAIN: "train_mask", VALIDATION: "val_mask", TEST: "test_mask"}
 
 
 def read_mat(file: File) -> Dataset:
@@ -116,6 +116,7 @@ def from_arrays(name: str, given: Mapping[str, Any], size: int | None = None) ->
         table_of(name, nodes.items(), roles=roles),
         directed,
         features,
+        _splits(name, arrays, size) if "label" in nodes else None,
     )
 
 
@@ -159,19 +160,6 @@ def _node_columns(name: str, arrays: Mapping[str, Any], labels: Any, size: int) 
         _check_rows(name, what, math.prod(values.shape), size)
         return np.ravel(values.toarray() if sp.issparse(values) else values)
 
-    def which(keys: Mapping[str, str]) -> np.ndarray:
-        words = np.full(size, None)
-        for word, key in reversed(list(keys.items())):
-            if key in arrays:
-                # Of several ready-made splits, the first is taken.
-                mask = (
-                    arrays[key][:, :1]
-                    if arrays[key].shape[1:] not in ((), (size,))
-                    else arrays[key]
-                )
-                words[vector(mask, key) != 0] = word
-        return words
-
     nodes = {"node": np.arange(size)}
     if "name" in arrays and arrays["name"].dtype.kind == "U" and arrays["name"].size == size:
         nodes["name"] = arrays["name"]
@@ -179,12 +167,32 @@ def _node_columns(name: str, arrays: Mapping[str, Any], labels: Any, size: int) 
         return nodes
     nodes["label"] = vector(labels, "label")
     if arrays.keys() & ANOMALY_TYPES.values():
-        nodes["anomaly_type"] = which(ANOMALY_TYPES)
-    if arrays.keys() & MASKS.values():
-        nodes["split"] = which(MASKS)
+        nodes["anomaly_type"] = np.full(size, None)
+        for kind, key in reversed(ANOMALY_TYPES.items()):
+            if key in arrays:
+                nodes["anomaly_type"][vector(arrays[key], key) != 0] = kind
     return nodes | {
         key: vector(arrays[key], key) for key in ("anomaly_type", "ring") if key in arrays
     }
+
+
+def _splits(name: str, arrays: Mapping[str, Any], size: int) -> np.ndarray | None:
+    """A column for each split that the masks hold. A mask of one column serves them all."""
+    masks = {}
+    for part, key in reversed(MASKS.items()):
+        if key in arrays:
+            mask = np.atleast_2d(arrays[key].toarray() if sp.issparse(arrays[key]) else arrays[key])
+            masks[part] = (mask if len(mask) == size else mask.T) != 0
+            _check_rows(name, key, len(masks[part]), size)
+    if not masks:
+        return None
+    widths = {mask.shape[1] for mask in masks.values()}
+    if len(widths - {1}) > 1:
+        raise InputError(f"{name}: its masks hold different numbers of splits. Give each as many.")
+    splits = np.full((size, max(widths)), UNASSIGNED, np.int8)
+    for part, mask in masks.items():
+        np.copyto(splits, part, where=mask)
+    return splits
 
 
 def _check_rows(name: str, what: str, rows: int, size: int) -> None:

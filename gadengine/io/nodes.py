@@ -12,13 +12,16 @@ import pyarrow.compute as pc
 
 from gadengine import wording
 from gadengine.errors import InputError
-from gadengine.graph import ANOMALOUS, NORMAL, TEST, UNASSIGNED, UNKNOWN
+from gadengine.graph import ANOMALOUS, NORMAL, TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
+from gadengine.graph.splits import draw_split, part_sizes
 from gadengine.io import words
 from gadengine.io.attributes import as_category, gives_label_away, read_attribute, why_useless
 from gadengine.io.labels import meaning, read_labels, read_split
 from gadengine.io.node_roles import find_label, find_name, find_split, label_columns
 from gadengine.io.options import ImportDraft, listed
 from gadengine.io.table import Table, as_text, to_series, without_gaps
+
+_REVEALS = "it gives the label away"
 
 
 @dataclass
@@ -57,29 +60,39 @@ class NodeTable:
 
 
 def describe_nodes(
-    ids: pa.Array, tables: list[NodeTable], label_table: NodeTable | None, draft: ImportDraft
+    ids: pa.Array,
+    tables: list[NodeTable],
+    label_table: NodeTable | None,
+    draft: ImportDraft,
+    ready_split: np.ndarray | None = None,
 ) -> dict[str, Any]:
     """The per-node fields of a Graph. Of two node tables, the later one has the last word."""
-    holder, labels, split = _labels_and_split(tables, label_table, draft)
+    holder, labels, split = _labels_and_split(tables, label_table, ready_split, draft)
     fields: dict[str, Any] = {"labels": labels, "split": split}
-    # Held-out labels must not steer which columns the detectors see.
     anomalous = normal = np.zeros(len(ids), bool)
     if labels is not None and holder is not None:
-        usable = True if split is None else split != TEST
+        # The split comes first: held-out labels must not steer which columns the detectors see.
+        if split is None:
+            split = draw_split(pd.Index(to_series(ids)), labels, draft.options.split_seed or 0)
+        usable = split != TEST
         anomalous, normal = (labels == ANOMALOUS) & usable, (labels == NORMAL) & usable
         if not normal.any():
             normal = (labels == UNKNOWN) & usable
         fields |= _ground_truth([*tables, holder], anomalous, normal, draft)
     fields["names"] = _names(ids, tables, draft)
     fields["attributes"] = _attributes(tables, anomalous, normal, draft)
+    if _REVEALS in draft.left_out.values():
+        fields["split"] = split  # labels that removed a column may measure no detector
     return fields
 
 
 def _labels_and_split(
-    tables: list[NodeTable], label_table: NodeTable | None, draft: ImportDraft
+    tables: list[NodeTable],
+    label_table: NodeTable | None,
+    split: np.ndarray | None,
+    draft: ImportDraft,
 ) -> tuple[NodeTable | None, np.ndarray | None, np.ndarray | None]:
     holders = [label_table] if label_table else tables[::-1]
-    split = None
     for source in filter(None, [*tables, label_table]):
         if column := source.take(find_split(source.table, source.free, source is label_table)):
             split = np.append(read_split(source.table, column), np.int8(UNASSIGNED))[source.rows]
@@ -95,12 +108,20 @@ def _labels_and_split(
             chosen = find_label(table, holder.free, holder is label_table)
         draft.roles["label"] = holder.take(chosen)
         if chosen or holder is label_table:
+            labels = _labels_by_node(holder, chosen, draft)
             if split is not None:
-                draft.notes.append("The given split into train, val and test nodes is obeyed.")
-            return holder, _labels_by_node(holder, chosen, draft), split
+                draft.notes.append(_split_note(split[labels != UNKNOWN]))
+            return holder, labels, split
     if draft.options.anomalous is not None:
         raise InputError("--anomalous needs labels: add --labels, or name the column with --label.")
     return None, None, None
+
+
+def _split_note(split: np.ndarray) -> str:
+    note = f"The given split has {part_sizes(split)}."
+    if TRAIN in split and VALIDATION not in split:
+        note += " A run that learns will set some training nodes aside for validation."
+    return note
 
 
 def _labels_by_node(holder: NodeTable, column: str, draft: ImportDraft) -> np.ndarray:
@@ -214,7 +235,7 @@ def _attributes(
                 if wanted is None:
                     reason = why_useless(column, by_row)
                     if not reason and gives_label_away(values, anomalous, normal):
-                        reason = "it gives the label away"
+                        reason = _REVEALS
             if reason:
                 attributes.pop(column, None)
                 draft.left_out[column] = reason

@@ -11,8 +11,9 @@ from gadengine.errors import InputError
 from gadengine.io.assemble import Inputs, assemble
 from gadengine.io.files import File, FileInput, open_file
 from gadengine.io.formats import is_delimited, read_dataset, read_table
-from gadengine.io.options import PROPOSE, AmbiguousInput, ImportDraft, ReadOptions
+from gadengine.io.options import PROPOSE, AmbiguousInput, ImportDraft
 from gadengine.io.table import Table, as_text, to_series
+from gadengine.options import ReadOptions
 
 HEAD_BYTES = 8 * 2**20
 SHOWN_ROWS = 8
@@ -20,7 +21,13 @@ SHOWN_ROWS = 8
 
 @dataclass(frozen=True)
 class Question:
-    """Set the ReadOptions field ``option`` to one of ``choices``."""
+    """Set the ReadOptions field ``option`` to one of ``choices``.
+
+    Example:
+        >>> file = gadengine.io.Upload("a.csv", b"from,to,date\\nann,bo,01/02/2024")
+        >>> [(asked.option, asked.choices) for asked in gadengine.io.preview(file).questions]
+        [('dates', ('day-first', 'month-first'))]
+    """
 
     text: str
     option: str
@@ -29,6 +36,14 @@ class Question:
 
 @dataclass(frozen=True)
 class Preview:
+    """What an import would do.
+
+    Example:
+        >>> gadengine.io.preview(gadengine.io.Upload("a.csv", b"from,to\\nann,bo")).tables["graph"]
+          from  to
+        0  ann  bo
+    """
+
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     """The first rows as text, under "graph", "nodes" and "labels" where there is such a table."""
     options: ReadOptions = PROPOSE
@@ -41,6 +56,8 @@ class Preview:
     notes: list[str] = field(default_factory=list)
     problem: str | None = None
     """Why the files cannot be read with these options, if other options might mend it."""
+    sheets: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The sheets to choose from, by table."""
 
 
 def preview(
@@ -49,7 +66,19 @@ def preview(
     labels: FileInput | None = None,
     options: ReadOptions = PROPOSE,
 ) -> Preview:
-    """Run the import on the first rows. Raises InputError only if a file yields no table."""
+    """Run the import on the first rows. Raises InputError only if a file yields no table.
+
+    Args:
+        graph: As for ``read_graph``.
+        nodes: Likewise.
+        labels: Likewise.
+        options: Likewise.
+
+    Example:
+        >>> found = gadengine.io.preview(gadengine.io.Upload("a.csv", b"payee,payer\\nann,bo\\n"))
+        >>> found.options.source, found.questions
+        ('payer', [])
+    """
     given = {"graph": graph, "nodes": nodes, "labels": labels}
     files = {role: _open_head(file) for role, file in given.items() if file is not None}
     questions: list[Question] = []
@@ -81,14 +110,16 @@ def preview(
     if draft.partial:
         # Later rows may yet decide these.
         proposed |= {"directed": options.directed, "attributes": options.attributes}
+    tables = inputs.tables if inputs else {}
     return Preview(
-        {role: _first_rows(table) for role, table in (inputs.tables if inputs else {}).items()},
+        {role: _first_rows(table) for role, table in tables.items()},
         replace(options, **proposed),
         draft.label_values,
         draft.left_out,
         questions,
         [] if questions else draft.notes,
         problem,
+        {role: table.sheets for role, table in tables.items()},
     )
 
 

@@ -40,7 +40,15 @@ SUMS = {
 
 
 def summary(graph: Graph) -> dict[str, Any]:
-    """What was read, ready for JSON."""
+    """What was read, ready for JSON.
+
+    Args:
+        graph: The graph.
+
+    Example:
+        >>> gadengine.io.summary(gadengine.sample_graph())["rows_read"]
+        19968
+    """
     report = graph.import_report
     sizes = {"nodes": len(graph), "edges": graph.edge_count}
     sparse = graph.sparse_attributes
@@ -63,7 +71,15 @@ def summary(graph: Graph) -> dict[str, Any]:
 
 
 def describe(graph: Graph) -> list[str]:
-    """What was read, as plain lines."""
+    """What was read, as plain lines.
+
+    Args:
+        graph: The graph.
+
+    Example:
+        >>> gadengine.io.describe(gadengine.sample_graph(labels=False))[4]
+        'Labels: none.'
+    """
     facts, counts = summary(graph), graph.import_report.counts
     lines = [
         f"{graph.title}: {wording.count(len(graph), 'node')} and "

@@ -13,8 +13,9 @@ from gadengine.errors import InputError
 from gadengine.io.files import ZIP, File, reading
 from gadengine.io.header import HEAD_ROWS, find_start, start_notes
 from gadengine.io.limits import MAX_CELLS, MAX_EDGES, MAX_SHEET_CELLS, check_claim
-from gadengine.io.options import AmbiguousInput, ReadOptions, option_for
+from gadengine.io.options import AmbiguousInput, option_for
 from gadengine.io.table import Table, table_of, without_blanks
+from gadengine.options import ReadOptions
 
 SHEET_NAMES = {
     "graph": r"edge|link|transaction|transfer|payment|relation",
@@ -63,7 +64,9 @@ def read_workbook(file: File, role: str, options: ReadOptions) -> Table:
         pa.array([cell or None for cell in cells], "str") for cells in zip(*body, strict=True)
     )
     cells = table_of(file.name, zip(names, columns, strict=True)).cells
-    return Table(file.name, without_blanks(cells), has_header, notes=tuple(notes))
+    return Table(
+        file.name, without_blanks(cells), has_header, notes=tuple(notes), sheets=tuple(sheets)
+    )
 
 
 def _choose_sheet(file: File, names: list[str], role: str, options: ReadOptions) -> str:

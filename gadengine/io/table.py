@@ -15,8 +15,9 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from gadengine.errors import InputError
-from gadengine.io.options import flag, listed
+from gadengine.io.options import listed
 from gadengine.io.words import GAPS
+from gadengine.options import flag
 
 SAMPLE_ROWS = 10_000
 TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
@@ -42,6 +43,8 @@ class Table:
     roles: Mapping[str, str] = field(default_factory=dict)
     """Roles that the format itself fixes. An "index" is the id or nothing."""
     notes: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    """Those of its workbook."""
     is_whole: bool = True
 
     def __len__(self) -> int:
@@ -103,6 +106,8 @@ class Dataset:
     directed: bool | None = None
     features: np.ndarray | sp.csr_array | None = None
     """An attribute matrix with a row for each row of ``nodes``."""
+    splits: np.ndarray | None = None
+    """A column for each ready-made split, likewise."""
 
 
 def _as_floats(cells: pa.ChunkedArray) -> np.ndarray | None:

@@ -14,14 +14,13 @@ from pandas.tseries.api import guess_datetime_format
 from gadengine import wording
 from gadengine.errors import InputError
 from gadengine.io.options import (
-    DATE_ORDERS,
-    DECIMAL_MARKS,
     AmbiguousInput,
     ImportDraft,
     listed,
 )
 from gadengine.io.table import DATE, Table, as_text, is_text, share, to_series, without_gaps
 from gadengine.io.words import words
+from gadengine.options.reading import DATE_ORDERS, DECIMAL_MARKS
 
 SPELLINGS = {
     ".": r"^[-+]?(([1-9]\d{0,2}(,\d\d)*(,\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$",

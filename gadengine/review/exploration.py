@@ -3,15 +3,26 @@
 import numpy as np
 import pandas as pd
 
-from gadengine.graph import Graph
+from gadengine.graph import Graph, Ids
 
 
-def search(graph: Graph, text: str, most: int = 20) -> np.ndarray:
-    """The nodes whose id or name holds the text, in any case; an exact id comes first."""
+def search(graph: Graph, text: str, most: int = 20) -> pd.Index:
+    """The ids of the nodes whose id or name holds a text, in any case; an exact id comes first.
+
+    Args:
+        graph: The graph.
+        text: What to look for. It is no pattern.
+        most: The most ids to give.
+
+    Example:
+        >>> gadengine.review.search(gadengine.sample_graph(), "navy-yak-7")[0]
+        'navy-yak-7'
+    """
     exact, matches = graph.ids == text, graph.ids.str.contains(text, case=False, regex=False)
     if graph.names is not None:
         matches |= graph.names.str.contains(text, case=False, regex=False, na=False)
-    return np.r_[np.flatnonzero(exact), np.flatnonzero(matches & ~exact)[:most]][:most]
+    found = np.r_[np.flatnonzero(exact), np.flatnonzero(matches & ~exact)[:most]]
+    return graph.ids[found[:most]]
 
 
 def rows_among(graph: Graph, nodes: np.ndarray) -> np.ndarray:
@@ -23,13 +34,25 @@ def rows_among(graph: Graph, nodes: np.ndarray) -> np.ndarray:
     return rows[inside[target[rows]]]
 
 
-def source_rows(graph: Graph, nodes: np.ndarray, most: int | None = None) -> pd.DataFrame:
-    """The rows behind a group, or all rows of a single node, with their ids and other columns."""
+def source_rows(graph: Graph, nodes: Ids, most: int | None = None) -> pd.DataFrame:
+    """The rows among several nodes, or all rows of one, with their ids and other columns.
+
+    Args:
+        graph: The graph.
+        nodes: One id or several.
+        most: The most rows to give.
+
+    Example:
+        >>> rows = gadengine.review.source_rows(gadengine.sample_graph(), "grey-newt-27")
+        >>> rows.iloc[0][["target", "amount", "row"]].tolist() == ["teak-garage-18", 37.83, 1]
+        True
+    """
+    positions = graph.positions(nodes)
     source, target = graph.endpoints
     rows = (
-        rows_among(graph, nodes)
-        if len(nodes) > 1
-        else np.flatnonzero((source == nodes[0]) | (target == nodes[0]))
+        np.flatnonzero((source == positions[0]) | (target == positions[0]))
+        if len(positions) == 1
+        else rows_among(graph, positions)
     )
     rows = rows[:most]
     table = graph.edges.iloc[rows].assign(
@@ -40,10 +63,29 @@ def source_rows(graph: Graph, nodes: np.ndarray, most: int | None = None) -> pd.
     return table.sort_values("time", kind="stable") if "time" in table else table
 
 
-def paths_to(
+def paths_to(graph: Graph, starts: Ids, ends: Ids, most: int = 5) -> list[list[str]]:
+    """Shortest paths to the nearest of some nodes, ignoring direction, as lists of ids.
+
+    Args:
+        graph: The graph.
+        starts: The id or ids that a path may start from.
+        ends: Those that it may end on.
+        most: The most paths to give.
+
+    Example:
+        >>> gadengine.review.paths_to(gadengine.sample_graph(), "navy-yak-7", "fir-salon-11")
+        [['navy-yak-7', 'fir-salon-11']]
+    """
+    wanted = np.zeros(len(graph), bool)
+    wanted[graph.positions(ends)] = True
+    paths = nearest_paths(graph, graph.positions(starts), wanted, most)
+    return [graph.ids[path].tolist() for path in paths]
+
+
+def nearest_paths(
     graph: Graph, starts: np.ndarray, wanted: np.ndarray, most: int = 5
 ) -> list[np.ndarray]:
-    """Shortest undirected paths from any start to the nearest ``wanted`` nodes outside them."""
+    """By position: from any start to the nearest ``wanted`` nodes outside them."""
     parent = np.full(len(graph), -1)
     parent[starts] = frontier = starts
     ends: list[int] = []

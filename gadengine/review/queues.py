@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from gadengine.graph import ANOMALOUS, NORMAL
+from gadengine.graph import ANOMALOUS, NORMAL, labels_of
 from gadengine.runs.run import Run
 
 STATUSES = ("open", "partly reviewed", "confirmed", "dismissed")
@@ -11,12 +11,26 @@ STATUSES = ("open", "partly reviewed", "confirmed", "dismissed")
 
 def known_bad(run: Run, verdicts: np.ndarray) -> np.ndarray:
     """Labelled anomalous or confirmed; a verdict outranks a label."""
-    return run.graph.labels_with(verdicts) == ANOMALOUS
+    return labels_of(run.graph, verdicts) == ANOMALOUS
 
 
 def group_queue(
     run: Run, verdicts: np.ndarray, alpha: float | None = None, ranking: str = "score"
 ) -> pd.DataFrame:
+    """``Run.substructures``, with each group's density, known-bad members and review status.
+
+    Args:
+        run: The run.
+        verdicts: ``Verdicts.labels()``.
+        alpha: As for ``Run.score``.
+        ranking: Likewise.
+
+    Example:
+        >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
+        >>> verdicts = gadengine.Library().verdicts(run.graph)
+        >>> set(gadengine.review.group_queue(run, verdicts.labels())["status"])
+        {'open'}
+    """
     table = run.substructures(alpha, ranking)
     members, size = run.membership, table["size"].to_numpy()
 
@@ -28,7 +42,6 @@ def group_queue(
     return table.assign(
         density=table["links"] / table["possible"],
         expected_density=table["expected"] / table["possible"],
-        lead=table["confident"].map({True: "strong", False: "weak"}).fillna(""),
         known_bad=within(known_bad(run, verdicts)),
         status=np.select(stages, STATUSES[:3], STATUSES[3]),
     )
@@ -37,17 +50,37 @@ def group_queue(
 def node_queue(
     run: Run, verdicts: np.ndarray, top: int, alpha: float | None = None, ranking: str = "score"
 ) -> pd.DataFrame:
-    """The ``top`` highest nodes, indexed by position, in the order of ``Run.scores``."""
+    """The ``top`` highest nodes with their review status, in the order of ``Run.scores``.
+
+    Args:
+        run: The run.
+        verdicts: ``Verdicts.labels()``.
+        top: How many nodes.
+        alpha: As for ``Run.score``.
+        ranking: Likewise.
+
+    Example:
+        >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
+        >>> verdicts = gadengine.Library().verdicts(run.graph)
+        >>> gadengine.review.node_queue(run, verdicts.labels(), 3)["rank"].tolist()
+        [1, 2, 3]
+    """
     score = run.score(ranking, alpha)
+    nodes = highest(score, top)
+    return node_facts(run, verdicts, nodes, score).assign(rank=np.arange(1, len(nodes) + 1))
+
+
+def highest(score: np.ndarray, top: int) -> np.ndarray:
+    """The positions of the highest scores, in order, without sorting them all."""
     top = min(top, len(score))
     nodes = np.flatnonzero(score >= np.partition(score, -top)[-top])
-    nodes = nodes[np.argsort(-score[nodes], kind="stable")][:top]
-    return node_facts(run, verdicts, nodes, score).assign(rank=np.arange(1, top + 1))
+    return nodes[np.argsort(-score[nodes], kind="stable")][:top]
 
 
 def node_facts(
     run: Run, verdicts: np.ndarray, nodes: np.ndarray, score: np.ndarray
 ) -> pd.DataFrame:
+    """Of the nodes at these positions, and indexed by them."""
     graph = run.graph
     table = {"node": graph.ids[nodes], "score": score[nodes], "neighbours": graph.degree[nodes]}
     if graph.names is not None:

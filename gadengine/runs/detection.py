@@ -1,190 +1,133 @@
-"""The one call that runs detectors."""
+"""The calls that run detectors."""
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
-from functools import partial
+from collections.abc import Callable
+from dataclasses import replace
 from threading import Event
 from typing import Any
 
 import numpy as np
-import psutil
 
-from gadengine.detectors import DETECTORS, make_detector
-from gadengine.detectors.contract import DEFAULT_ALPHA, Detection, Detector, Task, check_alpha
-from gadengine.errors import Cancelled, InputError, check_seed
-from gadengine.evaluation.baselines import baseline_scores
-from gadengine.features import Features
-from gadengine.graph import ANOMALOUS, NORMAL, TEST, TRAIN, UNASSIGNED, UNKNOWN, Graph
-from gadengine.graph.splits import Supervision, complete_split, stratified_split
+from gadengine.detectors.registry import (
+    WITH_FEW_LABELS,
+    default_detectors,
+    kind_of,
+    make_detector,
+    title,
+)
+from gadengine.errors import InputError
+from gadengine.graph import ANOMALOUS, UNKNOWN, labels_of
 from gadengine.io import as_graph
-from gadengine.runs.blend import choose_blend
-from gadengine.runs.groups import group_table
-from gadengine.runs.run import LABEL_FREE, Run
-from gadengine.wording import title
-
-DEVICES = ("auto", "cpu", "cuda")
-FEWEST_TO_HOLD_OUT = 10  # labels of each class; with fewer, all of them teach
+from gadengine.options import RunOptions
+from gadengine.runs.plan import name_columns
+from gadengine.runs.run import Run
+from gadengine.runs.runner import Runner, Watch
+from gadengine.runs.teaching import as_verdicts, teaching
 
 
 def detect(
     graph: Any,
-    detectors: Sequence[str | Detector] | None = None,
+    detectors: Any = None,
     *,
-    alpha: float = DEFAULT_ALPHA,
-    seed: int = 0,
-    device: str = "auto",
-    verdicts: np.ndarray | None = None,
-    reuse: Run | None = None,
+    alpha: float = RunOptions.alpha,
+    seed: int = RunOptions.seed,
+    device: str = RunOptions.device,
+    verdicts: Any = None,
     progress: Callable[[str, float], None] | None = None,
     interim: Callable[[Run], None] | None = None,
     cancel: Event | None = None,
 ) -> Run:
-    """Run detectors on a Graph, a path, a pandas edge list, a networkx graph or PyG data.
+    """Fit detectors to a graph, score its nodes, and blend the scores into one ranking.
 
-    ``verdicts`` are labels by node position that teach and are never held out. ``reuse`` is an
-    earlier run on this graph whose label-free results are kept. ``progress`` gets each detector's
-    name and share done, and ``interim`` the run so far while more detectors are to come. Setting
-    ``cancel`` raises Cancelled.
+    Args:
+        graph: A Graph, a path, a pandas edge list, a networkx graph or PyG data.
+        detectors: Names, Detectors, scikit-learn outlier estimators or PyGOD detectors; each gets
+            a column. By default, those that suit the data.
+        alpha: 0 favours groups and 1 odd nodes. The Run can change it without retraining.
+        seed: Seeds every random choice but that of the held-out nodes.
+        device: ``auto``, ``cpu`` or ``cuda``.
+        verdicts: As for ``learn``.
+        progress: Called with each detector's name and the share of its work done.
+        interim: Called with the run so far, once one detector has finished and more are to come.
+        cancel: Once it is set, the call raises Cancelled.
+
+    Example:
+        >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
+        >>> list(run.scores())
+        ['node', 'rank', 'score', 'rings']
     """
+    options = RunOptions(alpha, seed, device)
     graph = as_graph(graph)
-    check_alpha(alpha)
-    if device not in DEVICES:
-        raise InputError(f"The device is one of {', '.join(DEVICES)}, not {device!r}.")
-    if device == "cuda":
-        from gadengine.detectors.device import require_card
-
-        require_card()
-    check_seed(seed)
-    labels, split = _labels_and_split(graph, verdicts, seed)
-    supervision = Supervision.of(labels, split)
-    detectors = [detectors] if isinstance(detectors, str) else detectors
-    plan, notes = _plan(detectors or default_detectors(labels), supervision)
-    if graph.split is None and all(detector.name in LABEL_FREE for detector in plan):
-        split = np.full_like(split, UNASSIGNED)  # nothing learns, so all labels can measure
-    _check_memory(graph, [detector.name for detector in plan])
-    if len(np.unique(labels[split == TEST])) == 1:
-        notes.append("The test rows hold one class only, so nothing can be measured on them.")
-    if not graph.has_attributes:
-        notes.append("The graph has no node attributes, so they were derived from its edges.")
-
-    def report(name: str, done: float) -> None:
-        if cancel is not None and cancel.is_set():
-            raise Cancelled
-        if progress is not None:
-            progress(name, done)
-
-    blind = graph.without_truth()
-    features = Features(blind)
-    detections: dict[str, Detection] = {}
-    seconds, chosen = {}, {detector.name: asdict(detector) for detector in plan}
-    if reuse is not None:
-        for name in (name for name in reuse.detections if name in LABEL_FREE):
-            detections[name], seconds[name] = reuse.detections[name], reuse.seconds[name]
-            chosen[name] = reuse.settings["detectors"][name]
-    reviewed = 0 if verdicts is None else int(np.count_nonzero(verdicts != UNKNOWN))
-    settings = {
-        "alpha": alpha,
-        "seed": seed,
-        "device": device,
-        "verdicts": reviewed,
-        "detectors": chosen,
-    }
-
-    def result() -> Run:
-        blend = choose_blend(detections, supervision, seed)
-        tables = group_table(graph, detections), features.activity_table, baseline_scores(features)
-        return Run(graph, dict(detections), blend, split, *tables, settings, dict(seconds), notes)
-
-    for detector in [detector for detector in plan if detector.name not in detections]:
-        if interim is not None and len(detections) == 1:
-            interim(result())
-        task = Task(
-            blind, features, supervision, seed, device, detections, partial(report, detector.name)
-        )
-        task.report(0)
-        start = time.perf_counter()
-        detections[detector.name] = detector.detect(task)
-        seconds[detector.name] = time.perf_counter() - start
-        task.report(1)
-    return result()
+    taught = teaching(graph, None if verdicts is None else as_verdicts(graph, verdicts), seed)
+    if detectors is None or detectors in ([], ()):
+        detectors = default_detectors(bool(np.any(taught.labels != UNKNOWN)))
+    runner = Runner(graph, taught, options, Watch(progress, interim, cancel))
+    return runner.run(name_columns(detectors))
 
 
-def learn(run: Run, verdicts: np.ndarray, **options: Any) -> Run:
-    """A new run in which AMNet and the trees also learn from verdicts."""
-    if not np.any(verdicts == ANOMALOUS) and run.graph.labels is None:
+def learn(run: Run, verdicts: Any, **options: Any) -> Run:
+    """A new run in which verdicts count as labels. Label-free results are kept as they are.
+
+    The held-out nodes stay the same, and a verdict on one of them teaches nothing. So
+    ``evaluate`` can set the ranking before these verdicts beside the one after.
+
+    Args:
+        run: The run that was reviewed. Its settings, seed and device carry over.
+        verdicts: ``Verdicts.labels()``, or a dict from id to ``confirmed`` or ``dismissed``.
+        **options: As for ``detect``: ``alpha``, ``seed``, ``device``, ``progress``, ``interim``
+            and ``cancel``.
+
+    Example:
+        >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
+        >>> learned = gadengine.learn(run, dict.fromkeys(run.members_of(1), "confirmed"))
+        >>> list(learned.detections)
+        ['rings', 'proximity']
+    """
+    verdicts = as_verdicts(run.graph, verdicts)
+    if not np.any(labels_of(run.graph, verdicts) == ANOMALOUS):
         raise InputError(
             "Confirm at least one node first: dismissals alone show nothing to look for."
         )
-    settings = {key: run.settings[key] for key in ("alpha", "seed")}
-    return detect(
-        run.graph, default_detectors(verdicts), verdicts=verdicts, reuse=run, **settings | options
-    )
+    chosen, watch = _options(run, options)
+    again = {name: make_detector(name) for name in default_detectors(labelled=True)}
+    notes = []
+    for name in run.learners:
+        if (kind := kind_of(name)) not in (None, WITH_FEW_LABELS):
+            again[name] = make_detector(str(kind), **run.settings["detectors"][name])
+        elif kind is None and name in run.detectors:
+            again[name] = run.detectors[name]
+        elif kind is None:
+            notes.append(f"{title(name)} is left out: a saved run does not hold its code.")
+    taught = teaching(run.graph, verdicts, chosen.seed, run.split)
+    runner = Runner(run.graph, taught, chosen, watch)
+    runner.keep(run, [name for name in run.detections if name not in run.learners])
+    learned = runner.run({name: again[name] for name in again if name not in runner.detections})
+    return replace(learned, before=run.score(), notes=[*learned.notes, *notes])
 
 
-def default_detectors(labels: np.ndarray | None) -> list[str]:
-    labelled = labels is not None and np.any(labels != UNKNOWN)
-    return ["rings", "amnet", "trees"] if labelled else ["rings"]
+def add_detectors(run: Run, detectors: Any, **options: Any) -> Run:
+    """The run with further label-free detectors. Its ranking and group numbers stay as they are.
+
+    Args:
+        run: The run to add to.
+        detectors: As for ``detect``.
+        **options: As for ``learn``.
+
+    Example:
+        >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
+        >>> list(gadengine.add_detectors(run, "sklearn.ensemble:IsolationForest").detections)
+        ['rings', 'IsolationForest']
+    """
+    plan = name_columns(detectors, taken=run.detections)
+    if learners := [name for name, detector in plan.items() if detector.needs.labels]:
+        raise InputError(f"{title(learners[0])} learns from labels. Give it to detect instead.")
+    chosen, watch = _options(run, options)
+    runner = Runner(run.graph, teaching(run.graph, None, chosen.seed), chosen, watch)
+    runner.keep(run, list(run.detections))
+    return runner.extend(run, plan)
 
 
-def estimate_memory(graph: Graph, detectors: Sequence[str]) -> int:
-    """Roughly the bytes that a run needs beyond the graph itself."""
-    width = min(graph.attributes.shape[1], 64) + 64 * (graph.sparse_attributes is not None) + 16
-    copies = max({"amnet": 8, "trees": 9}.get(name, 5) for name in detectors)
-    an_edge = 150 if {"time", "amount"} & set(graph.edges) else 50
-    a_node = 4 * width * copies + 600 * ("arise" in detectors)
-    return a_node * len(graph) + an_edge * len(graph.edges)
-
-
-def _check_memory(graph: Graph, detectors: Sequence[str]) -> None:
-    needed, free = estimate_memory(graph, detectors), psutil.virtual_memory().available
-    if needed > free:
-        raise InputError(
-            f"{graph.title} needs about {needed / 1e9:.1f} GB more memory for this run, and "
-            f"{free / 1e9:.1f} GB is free. Run rings alone, or use "
-            "fewer attributes or a larger machine."
-        )
-
-
-def _labels_and_split(
-    graph: Graph, verdicts: np.ndarray | None, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    labels = graph.labels_with(None)
-    if graph.split is not None:
-        split = graph.split
-    elif (
-        min(np.count_nonzero(labels == label) for label in (ANOMALOUS, NORMAL))
-        >= FEWEST_TO_HOLD_OUT
-    ):
-        split = stratified_split(labels, seed)
-    else:
-        split = np.full(len(graph), TRAIN)
-    if verdicts is not None:
-        labels = graph.labels_with(verdicts)
-        split = np.where(verdicts == UNKNOWN, split, TRAIN)
-    return labels, complete_split(labels, split, seed)
-
-
-def _plan(
-    wanted: Sequence[str | Detector], supervision: Supervision
-) -> tuple[list[Detector], list[str]]:
-    """The detectors that can run, in order, and a note on each that cannot."""
-    have = supervision.count(ANOMALOUS), supervision.count(NORMAL)
-    plan, notes = {}, []
-    for entry in wanted:
-        name = entry if isinstance(entry, str) else entry.name
-        needed = DETECTORS[name].labels_needed if name in DETECTORS else (0, 0)
-        if have[0] < needed[0] or have[1] < needed[1]:
-            notes.append(
-                f"{title(name)} did not run: it needs {needed[0]} anomalous and {needed[1]} normal "
-                f"labels to learn from, and has {have[0]} and {have[1]}."
-            )
-        else:
-            plan[name] = make_detector(entry) if isinstance(entry, str) else entry
-    if "trees" in plan or not plan:
-        plan.setdefault("rings", make_detector("rings"))
-    if notes and have[0] and not plan.keys() & {"amnet", "trees"}:
-        plan.setdefault("proximity", make_detector("proximity"))
-    return [plan[name] for name in DETECTORS if name in plan], notes
+def _options(run: Run, changes: dict[str, Any]) -> tuple[RunOptions, Watch]:
+    chosen = {name: changes.pop(name, run.settings[name]) for name in vars(RunOptions())}
+    return RunOptions(**chosen), Watch(**changes)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from gadengine.detectors.contract import Detection
+from gadengine.detectors.detection import Detection, link_odds
 from gadengine.graph import Graph
 
 _FIRST = [
@@ -29,6 +29,11 @@ def membership_matrix(detections: dict[str, Detection], size: int) -> sp.csr_arr
     return sp.csr_array((np.ones(len(nodes)), nodes, np.cumsum(sizes)), (len(sizes) - 1, size))
 
 
+def leads(groups: pd.DataFrame) -> pd.Series:
+    """Strong or weak, and blank for a detector that does not say."""
+    return groups["confident"].map({True: "strong", False: "weak"}).fillna("").astype(str)
+
+
 def group_table(graph: Graph, detections: dict[str, Detection]) -> pd.DataFrame:
     """Each detector's own evidence, with links, expected links and money filled in for the rest."""
     amount = graph.edge_values("amount")
@@ -42,28 +47,29 @@ def group_table(graph: Graph, detections: dict[str, Detection]) -> pd.DataFrame:
     for name, found in detections.items():
         if "groups" not in found.tables:
             continue
-        members, attribute = found.tables["members"], found.nodes["attribute"].to_numpy()
+        members = found.tables["members"]
+        topology, attribute = (
+            found.nodes[part if found.has_alpha else "score"].to_numpy()
+            for part in ("topology", "attribute")
+        )
         groups = np.split(members["node"].to_numpy(), np.cumsum(np.bincount(members["group"])))
-        for evidence, nodes in zip(found.tables["groups"].to_dict("records"), groups, strict=False):
+        listed = found.tables["groups"].reset_index(drop=True).to_dict("index").values()
+        for evidence, nodes in zip(listed, groups, strict=False):
             inside[nodes] = 1
-            degree = graph.degree[nodes].astype(float)
-            possible = len(nodes) * (len(nodes) - 1) // 2
+            identity = {"substructure": len(rows) + 1, "detector": name, "size": len(nodes)}
             row = {
-                "substructure": len(rows) + 1,
-                "detector": name,
-                "size": len(nodes),
+                "kind": "group",
+                "topology": topology[nodes].mean(),
                 "attribute": attribute[nodes].mean(),
                 "links": inside[graph.adjacency[nodes].indices].sum() / 2,
-                "possible": possible,
-                "expected": min(
-                    (degree.sum() ** 2 - degree @ degree) / 2 / graph.adjacency.nnz, possible
-                ),
+                **link_odds(graph.degree[nodes], len(nodes), graph.adjacency.nnz),
             }
             if money is not None:
                 row["amount"] = (money[nodes] @ inside).sum()
             inside[nodes] = 0
-            rows.append(row | {key: value for key, value in evidence.items() if pd.notna(value)})
-    table = pd.DataFrame(rows)
+            own = {key: value for key, value in evidence.items() if pd.notna(value)}
+            rows.append(row | own | identity)
+    table = pd.DataFrame(rows).drop(columns=["rank", "score", "lead"], errors="ignore")
     whole = dict.fromkeys(["substructure", "size", "links", "possible"], int)
     return table.reindex(columns=list(dict.fromkeys([*_FIRST, *table]))).astype(
         whole | {"detector": str, "kind": str, "confident": "boolean"}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,22 +10,33 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from gadengine.detectors.contract import Detection, Fusion, fuse
+from gadengine.detectors.contract import Detector
+from gadengine.detectors.detection import Detection, Fusion, fuse
+from gadengine.detectors.registry import title
 from gadengine.errors import InputError
 from gadengine.evaluation.comparison import Comparison
-from gadengine.graph import ANOMALOUS, NORMAL, TEST, UNKNOWN, Graph
-from gadengine.runs.blend import Blend
-from gadengine.runs.groups import membership_matrix
-from gadengine.wording import count, title
+from gadengine.graph import ANOMALOUS, NORMAL, TEST, UNKNOWN, Graph, Id
+from gadengine.kernels.ranks import Ranking
+from gadengine.options import DEFAULT_ALPHA, RunOptions
+from gadengine.runs.blend import Blend, alone
+from gadengine.runs.groups import leads, membership_matrix
+from gadengine.wording import count
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
 
-LABEL_FREE = ("rings", "arise")
+BEFORE = "before these verdicts"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
+    """What ``detect`` found. A ranking is ``score``, the default one, or a detector's column.
+
+    Example:
+        >>> gadengine.detect(gadengine.sample_graph(labels=False)).blend.reason
+        'Ranked by Rings, as it needs no labels.'
+    """
+
     graph: Graph
     detections: dict[str, Detection]
     blend: Blend
@@ -38,6 +49,12 @@ class Run:
     settings: dict[str, Any]
     seconds: dict[str, float]
     notes: list[str]
+    learners: list[str]
+    """The detectors that saw labels."""
+    before: np.ndarray | None = None
+    """The default ranking of the run that this one learned from verdicts on."""
+    detectors: dict[str, Detector] = field(default_factory=dict)
+    """Fitted, and ready to score another graph. A saved run does not keep them."""
 
     def __repr__(self) -> str:
         return f"Run({self.graph!r}, {', '.join(self.detections)})"
@@ -45,84 +62,187 @@ class Run:
     def score(
         self, ranking: str = "score", alpha: float | None = None, fusion: Fusion = "weighted"
     ) -> np.ndarray:
-        """By node position: the default ranking, or one detector's."""
-        alpha = self._alpha(alpha)
-        terms = self._coefficients(ranking).items()
-        return sum(
-            (weight * self.detections[name].score(alpha, fusion) for name, weight in terms),
-            np.zeros(1),
+        """A score for each node, in the order of ``graph.ids``.
+
+        Args:
+            ranking: ``score``, or a detector's column.
+            alpha: 0 favours groups and 1 odd nodes; by default, the run's own.
+            fusion: ``weighted``, or ARISE's alternatives ``sum`` and ``max``.
+
+        Example:
+            >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
+            >>> run.graph.ids[run.score(alpha=0).argmax()] in set(run.members()["node"])
+            True
+        """
+        chosen = self._alpha(alpha), fusion
+        return self._blend(ranking).mix(
+            lambda name, tilted: self.detections[name].score(*chosen if tilted else ())
         )
 
     def scores(self, alpha: float | None = None) -> pd.DataFrame:
-        """Every node, most anomalous first. Tied nodes keep the graph's order."""
+        """Every node, most anomalous first, with each detector's score. Ties keep their order.
+
+        Args:
+            alpha: As for ``score``.
+
+        Example:
+            >>> gadengine.detect(gadengine.sample_graph(labels=False)).scores().shape
+            (2500, 4)
+        """
         columns = {name: self.score(name, alpha) for name in ("score", *self.detections)}
         order = np.argsort(-columns["score"], kind="stable")
         head = {"node": self.graph.ids[order], "rank": np.arange(1, len(order) + 1)}
         return pd.DataFrame(head | {name: values[order] for name, values in columns.items()})
 
+    def has_alpha(self, ranking: str = "score") -> bool:
+        """Whether alpha moves a ranking.
+
+        Args:
+            ranking: As for ``score``.
+
+        Example:
+            >>> gadengine.detect(gadengine.sample_graph(labels=False)).has_alpha()
+            True
+        """
+        return bool(self._blend(ranking).tilt)
+
     def substructures(self, alpha: float | None = None, ranking: str = "score") -> pd.DataFrame:
         """Every group with its evidence, ranked within its detector.
 
-        Where ``ranking`` draws on labels, it re-ranks the groups of the first label-free detector.
+        Args:
+            alpha: As for ``score``.
+            ranking: Where it has no groups of its own, it re-ranks those of ``proposer``.
+
+        Example:
+            >>> groups = gadengine.detect(gadengine.sample_graph(labels=False)).substructures()
+            >>> int((groups["lead"] == "strong").sum())
+            11
         """
-        groups, alpha = self.groups, self._alpha(alpha)
-        fused = fuse(groups["topology"].to_numpy(), groups["attribute"].to_numpy(), alpha)
-        score = fused.copy()
-        if (leader := self.proposer()) is not None:
-            leading = (groups["detector"] == leader).to_numpy()
-            terms = self._coefficients(leader if ranking in LABEL_FREE else ranking)
-            score[leading] = sum(
-                weight * (fused if name == leader else self._member_mean(self.score(name)))[leading]
-                for name, weight in terms.items()
-            )
-        table = groups.copy()
-        table.insert(2, "score", score)
+        groups, alpha, proposer = self.groups, self._alpha(alpha), self.proposer(ranking)
+
+        def score_at(name: str, tilted: bool) -> np.ndarray:
+            at = alpha if tilted else DEFAULT_ALPHA
+            if name == proposer:
+                return fuse(groups, at)
+            return self.membership @ self.detections[name].score(at) / groups["size"].to_numpy()
+
+        led = (groups["detector"] == proposer).to_numpy()
+        table = groups.assign(lead=leads(groups))
         table.insert(
-            2, "rank", table.groupby("detector")["score"].rank("first", ascending=False).astype(int)
+            2, "score", np.where(led, self._blend(ranking).mix(score_at), fuse(groups, alpha))
         )
-        return table.sort_values(["detector", "rank"], ascending=[False, True], ignore_index=True)
+        ranks = table.groupby("detector")["score"].rank("first", ascending=False)
+        table.insert(2, "rank", ranks.astype(int))
+        order = np.lexsort((ranks, pd.factorize(table["detector"])[0]))
+        return table.iloc[order].reset_index(drop=True)
 
     def members(self) -> pd.DataFrame:
+        """A row for each ``substructure`` and ``node`` in it.
+
+        Example:
+            >>> list(gadengine.detect(gadengine.sample_graph(labels=False)).members())
+            ['substructure', 'node']
+        """
         groups = np.repeat(self.groups["substructure"].to_numpy(), self.groups["size"])
         return pd.DataFrame(
             {"substructure": groups, "node": self.graph.ids[self.membership.indices]}
         )
 
-    def members_of(self, substructure: int) -> np.ndarray:
-        """Node positions: a fan's hub first, a cycle in order, a block side by side."""
-        if not 1 <= substructure <= self.membership.shape[0]:
-            raise InputError(f"This run has no substructure {substructure}.")
-        start, stop = self.membership.indptr[substructure - 1 : substructure + 1]
-        return self.membership.indices[start:stop]
+    def members_of(self, substructure: int) -> pd.Index:
+        """A group's ids: a fan's hub first, a cycle in order, a block side by side.
+
+        Args:
+            substructure: The group's number.
+
+        Example:
+            >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
+            >>> set(run.members_of(1)) < set(run.graph.ids)
+            True
+        """
+        return self.graph.ids[member_positions(self, substructure)]
+
+    def proposer(self, ranking: str = "score") -> str | None:
+        """The detector whose groups go with a ranking: its own, or else the first that has any.
+
+        Args:
+            ranking: As for ``score``.
+
+        Example:
+            >>> gadengine.detect(gadengine.sample_graph(labels=False)).proposer()
+            'rings'
+        """
+        having = [name for name in self.detections if "groups" in self.detections[name].tables]
+        return ranking if ranking in having else next(iter(having), None)
 
     def evaluate(
         self, alpha: float | None = None, fusion: Fusion = "weighted"
     ) -> Comparison | None:
-        """Detectors and baselines on the same nodes; None without both classes to measure on."""
-        labels = self.graph.labels
-        if labels is None:
+        """Detectors and baselines on the same nodes; None without both classes to measure on.
+
+        Args:
+            alpha: As for ``score``.
+            fusion: Likewise.
+
+        Example:
+            >>> run = gadengine.detect(gadengine.sample_graph(), ["rings"])
+            >>> bool(run.evaluate().metrics.loc["rings", "auc"] > 0.99)
+            True
+        """
+        if self._measured is None:
             return None
-        held_out = (self.split == TEST).any()
-        nodes = np.flatnonzero(self.split == TEST if held_out else labels != UNKNOWN)
-        if not {ANOMALOUS, NORMAL} <= set(np.unique(labels[nodes])):
-            return None
-        names = [name for name in self.detections if held_out or name in LABEL_FREE]
-        if held_out and len(self.blend.coefficients) > 1:
-            names.insert(0, "score")
-        scores = {name: self.score(name, alpha, fusion)[nodes] for name in names}
-        scores |= {name: values.to_numpy()[nodes] for name, values in self.baselines.items()}
-        anomalous, types = labels[nodes] == ANOMALOUS, self.graph.anomaly_types
-        measured = count(len(nodes), "held-out node" if held_out else "labelled node")
+        nodes, anomalous = self._measured
+        scores = {name: self.score(name, alpha, fusion)[nodes] for name in self._measurable}
+        if "score" in scores and len(self.blend.coefficients) == 1:
+            del scores["score"]
+        if self.before is not None and self._held_out:
+            scores[BEFORE] = self.before[nodes]
+        baselines = {
+            f"{name} baseline" if name in scores else name: values.to_numpy()[nodes]
+            for name, values in self.baselines.items()
+        }
+        types = self.graph.anomaly_types
+        measured = count(len(nodes), "held-out node" if self._held_out else "labelled node")
         kind = "planted anomalies" if self.planted else "anomalous"
         return Comparison(
-            scores,
-            list(self.baselines),
+            scores | baselines,
+            list(baselines),
             anomalous,
             None if types is None else types[nodes].remove_unused_categories(),
             f"{measured}, {anomalous.sum():,} of them {kind}",
         )
 
+    def sweep_alpha(self, ranking: str = "score") -> pd.DataFrame | None:
+        """AUC and average precision by alpha, on the nodes of ``evaluate``; None without them.
+
+        An alpha picked from this has seen the labels, so its figures flatter it.
+
+        Args:
+            ranking: As for ``score``.
+
+        Example:
+            >>> sweep = gadengine.detect(gadengine.sample_graph(), ["rings"]).sweep_alpha()
+            >>> sweep.index[:3].tolist(), list(sweep)
+            ([0.0, 0.05, 0.1], ['auc', 'average_precision'])
+        """
+        self._blend(ranking)
+        if self._measured is None or ranking not in self._measurable:
+            return None
+        nodes, anomalous = self._measured
+        alphas = pd.Index(np.arange(21) / 20, name="alpha")
+        rankings = (Ranking.of(self.score(ranking, alpha)[nodes], anomalous) for alpha in alphas)
+        rows = [(found.auc, found.average_precision) for found in rankings]
+        return pd.DataFrame(rows, alphas, ["auc", "average_precision"])
+
     def describe_ranking(self, ranking: str = "score") -> str:
+        """Which ranking this is and why, in a line.
+
+        Args:
+            ranking: As for ``score``.
+
+        Example:
+            >>> gadengine.detect(gadengine.sample_graph(labels=False)).describe_ranking("rings")
+            'Ranked by Rings alone.'
+        """
         if ranking != "score":
             return f"Ranked by {title(ranking)} alone."
         reviewed = self.settings["verdicts"]
@@ -131,29 +251,33 @@ class Run:
             + f" It learned from verdicts on {count(reviewed, 'node')}." * bool(reviewed)
         )
 
-    def proposer(self, ranking: str = "score") -> str | None:
-        """The detector whose substructures go with a ranking."""
-        having = [name for name in self.detections if "groups" in self.detections[name].tables]
-        return ranking if ranking in having else next(iter(having), None)
+    def personal_filter(self, node: Id) -> pd.Series:
+        """AMNet's equation 7: the filters' gains by frequency, mixed by a node's attention.
 
-    def attention_by_class(self, verdicts: np.ndarray) -> tuple[dict[str, np.ndarray], str]:
-        """AMNet's attention on its high-pass filter, and which nodes that is for."""
-        labels = self.graph.labels_with(verdicts)
-        held_out = self.split == TEST
-        labels = np.where(held_out, labels, UNKNOWN) if held_out.any() else labels
-        high = self.detections["amnet"].nodes.iloc[:, -1].to_numpy()
-        by_class = {"normal": high[labels == NORMAL], "anomalous": high[labels == ANOMALOUS]}
-        return by_class, "held-out" if held_out.any() else "labelled"
+        Args:
+            node: Its id.
 
-    def personal_filter(self, node: int) -> pd.Series:
-        """AMNet's equation 7: the filters' responses, mixed by this node's attention."""
-        self._coefficients("amnet")  # refuses a run without it
-        amnet = self.detections["amnet"]
-        attention = amnet.nodes.filter(like="attention").iloc[node].to_numpy()
-        return amnet.tables["filters"].set_index("frequency") @ attention
+        Example:
+            >>> amnet = gadengine.make_detector("amnet", epochs=3)
+            >>> len(gadengine.detect(gadengine.sample_graph(), amnet).personal_filter("navy-yak-7"))
+            101
+        """
+        for found in self.detections.values():
+            if "filters" in found.tables:
+                attention = found.nodes.filter(like="attention").iloc[self.graph.positions(node)[0]]
+                return found.tables["filters"].set_index("frequency") @ attention.to_numpy()
+        raise InputError(f"This run has no learned filters. It has {', '.join(self.detections)}.")
 
     def to_pyg(self, alpha: float | None = None) -> Data:
-        """The graph as PyG data, with ``score`` and a tensor named after each detector."""
+        """The graph as PyG data, with ``score`` and a tensor named after each detector.
+
+        Args:
+            alpha: As for ``score``.
+
+        Example:
+            >>> gadengine.detect(gadengine.sample_graph(labels=False)).to_pyg().score.shape
+            torch.Size([2500])
+        """
         import torch
 
         from gadengine.io import to_pyg
@@ -171,13 +295,42 @@ class Run:
     def membership(self) -> sp.csr_array:
         return membership_matrix(self.detections, len(self.graph))
 
-    def _member_mean(self, values: np.ndarray) -> np.ndarray:
-        return self.membership @ values / np.diff(self.membership.indptr)
+    @cached_property
+    def _held_out(self) -> bool:
+        return bool((self.split == TEST).any())
+
+    @cached_property
+    def _measured(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """The nodes to measure on, and which of them are anomalous."""
+        if (labels := self.graph.labels) is None:
+            return None
+        nodes = np.flatnonzero(self.split == TEST if self._held_out else labels != UNKNOWN)
+        if not {ANOMALOUS, NORMAL} <= set(np.unique(labels[nodes])):
+            return None
+        return nodes, labels[nodes] == ANOMALOUS
+
+    @property
+    def _measurable(self) -> list[str]:
+        """With nothing held out, a ranking that saw labels cannot be measured."""
+        return [
+            name
+            for name in ("score", *self.detections)
+            if self._held_out or not self._blend(name).coefficients.keys() & self.learners
+        ]
 
     def _alpha(self, alpha: float | None) -> float:
-        return self.settings["alpha"] if alpha is None else alpha
+        return self.settings["alpha"] if alpha is None else RunOptions(alpha).alpha
 
-    def _coefficients(self, ranking: str) -> dict[str, float]:
-        if ranking != "score" and ranking not in self.detections:
+    def _blend(self, ranking: str) -> Blend:
+        if ranking == "score":
+            return self.blend
+        if ranking not in self.detections:
             raise InputError(f"{ranking!r} did not run. This run has {', '.join(self.detections)}.")
-        return self.blend.coefficients if ranking == "score" else {ranking: 1.0}
+        return alone(ranking, self.detections[ranking])
+
+
+def member_positions(run: Run, substructure: int) -> np.ndarray:
+    if not 1 <= substructure <= run.membership.shape[0]:
+        raise InputError(f"This run has no substructure {substructure}.")
+    start, stop = run.membership.indptr[substructure - 1 : substructure + 1]
+    return run.membership.indices[start:stop]

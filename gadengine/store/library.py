@@ -30,16 +30,47 @@ def data_folder() -> Path:
 
 @dataclass(frozen=True)
 class Library:
+    """The saved runs and verdicts that the dashboard shows.
+
+    Args:
+        root: Their folder; by default, the user's data folder or ``$GADENGINE_HOME``.
+
+    Example:
+        >>> gadengine.Library().runs().empty
+        True
+    """
+
     root: Path = field(default_factory=data_folder)
 
     def folder(self, run_id: str) -> Path:
-        """An id is never a path, so nothing outside the library can be named."""
+        """Where a run is kept. An id is never a path, so nothing outside can be named.
+
+        Args:
+            run_id: As ``save`` and ``runs`` give it.
+
+        Example:
+            >>> library = gadengine.Library()
+            >>> run_id = library.save(gadengine.detect(gadengine.sample_graph(labels=False)))
+            >>> (library.folder(run_id) / "scores.csv").exists()
+            True
+        """
         folder = self.root / "runs" / run_id
         if not (_RUN_ID.fullmatch(run_id) and (folder / MANIFEST).exists()):
             raise InputError("There is no such saved run here.")
         return folder
 
     def save(self, run: Run) -> str:
+        """Save a run, and give its id.
+
+        Args:
+            run: The run.
+
+        Example:
+            >>> library = gadengine.Library()
+            >>> run_id = library.save(gadengine.detect(gadengine.sample_graph(labels=False)))
+            >>> library.runs()["run"].tolist() == [run_id]
+            True
+        """
         run_id = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
         with suppress(OSError):  # save_run says what is wrong
             self.root.mkdir(0o700, parents=True, exist_ok=True)
@@ -47,14 +78,40 @@ class Library:
         return run_id
 
     def load(self, run_id: str) -> Run:
+        """Open a saved run.
+
+        Args:
+            run_id: As ``save`` and ``runs`` give it.
+
+        Example:
+            >>> library = gadengine.Library()
+            >>> run_id = library.save(gadengine.detect(gadengine.sample_graph(labels=False)))
+            >>> len(library.load(run_id).graph)
+            2500
+        """
         return load_run(self.folder(run_id))
 
     def delete(self, run_id: str) -> None:
-        """Verdicts stay: they belong to the data, not to a run."""
+        """Remove a run. Verdicts stay: they belong to the data, not to a run.
+
+        Args:
+            run_id: As ``save`` and ``runs`` give it.
+
+        Example:
+            >>> library = gadengine.Library()
+            >>> library.delete(library.save(gadengine.detect(gadengine.sample_graph(labels=False))))
+            >>> library.runs().empty
+            True
+        """
         shutil.rmtree(self.folder(run_id))
 
     def runs(self) -> pd.DataFrame:
-        """Newest first."""
+        """A row for each saved run, newest first.
+
+        Example:
+            >>> list(gadengine.Library().runs())[:3]
+            ['run', 'title', 'created']
+        """
         rows = []
         for path in sorted(self.root.glob(f"runs/*/{MANIFEST}"), reverse=True):
             with suppress(InputError):
@@ -73,4 +130,15 @@ class Library:
         )
 
     def verdicts(self, graph: Graph) -> Verdicts:
+        """The verdicts on a graph, whichever run they were given in.
+
+        Args:
+            graph: The graph.
+
+        Example:
+            >>> verdicts = gadengine.Library().verdicts(gadengine.sample_graph())
+            >>> verdicts.record("navy-yak-7", "dismissed")
+            >>> len(gadengine.Library().verdicts(gadengine.sample_graph()).log())
+            1
+        """
         return Verdicts(self.root / "verdicts.sqlite", graph)

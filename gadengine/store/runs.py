@@ -20,14 +20,17 @@ import pandas as pd
 import pyarrow as pa
 import scipy.sparse as sp
 
-from gadengine.detectors.contract import Detection
+from gadengine.detectors.detection import Detection
 from gadengine.errors import InputError
+from gadengine.features.derived import activity_columns
 from gadengine.graph import Graph, ImportReport
+from gadengine.package import VERSION
 from gadengine.runs.blend import Blend
 from gadengine.runs.run import Run
 from gadengine.store.files import durable, explained, write_csv
+from gadengine.store.migrations import migrate
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "run.json"
 CSV_FILES = ("scores.csv", "substructures.csv", "members.csv")
 _DATA_FOLDER = re.compile(r"data-[0-9a-f]{12}")
@@ -35,7 +38,18 @@ _NODE_FIELDS = ("names", "labels", "split", "anomaly_types", "planted_rings")
 
 
 def save_run(run: Run, folder: str | os.PathLike[str]) -> None:
-    """Write into a new folder, beside other files, or over an earlier run."""
+    """Save a run with a copy of its graph. A kill or a full disk leaves an earlier run whole.
+
+    Args:
+        run: The run.
+        folder: A new folder, one with other files, or one with an earlier run to replace.
+
+    Example:
+        >>> import pathlib
+        >>> gadengine.save_run(gadengine.detect(gadengine.sample_graph(labels=False)), "run")
+        >>> pathlib.Path("run/scores.csv").read_text().splitlines()[0]
+        'node,rank,score,rings'
+    """
     folder = Path(folder)
     earlier = check_destination(folder)
     data = folder / f"data-{secrets.token_hex(6)}"
@@ -84,15 +98,25 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 
 def load_run(folder: str | os.PathLike[str]) -> Run:
+    """Open a saved run of this version or an earlier one. Nothing is retrained or unpickled.
+
+    Args:
+        folder: Where it was saved.
+
+    Example:
+        >>> gadengine.save_run(gadengine.detect(gadengine.sample_graph(labels=False)), "run")
+        >>> list(gadengine.load_run("run").detections)
+        ['rings']
+    """
     folder = Path(folder)
     manifest = read_manifest(folder)
     try:
         paths = (
             folder / manifest["data"] / f"{Path(name).name}.parquet" for name in manifest["tables"]
         )
-        return _assemble(
-            manifest, dict(zip(manifest["tables"], map(pd.read_parquet, paths), strict=True))
-        )
+        tables = dict(zip(manifest["tables"], map(pd.read_parquet, paths), strict=True))
+        migrate(manifest, tables)
+        return _assemble(manifest, tables)
     except (OSError, KeyError, pa.ArrowException) as error:
         raise InputError(f"The run in {folder} is damaged ({error}). Run it again.") from error
 
@@ -117,6 +141,7 @@ def _stage(run: Run, data: Path) -> None:
     graph, comparison = run.graph, run.evaluate()
     manifest = {
         "format_version": FORMAT_VERSION,
+        "version": VERSION,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "title": graph.title,
         "nodes": len(graph),
@@ -126,7 +151,9 @@ def _stage(run: Run, data: Path) -> None:
         if graph.sparse_attributes is None
         else graph.sparse_attributes.shape[1],
         "seed": run.settings["seed"],
+        "split_seed": graph.split_seed,
         "settings": run.settings,
+        "learners": run.learners,
         "input_digests": graph.import_report.digests,
         "account": {"counts": graph.import_report.counts, "notes": graph.import_report.notes},
         "ranking": asdict(run.blend),
@@ -147,6 +174,8 @@ def _tables(run: Run) -> dict[str, pd.DataFrame]:
     fields = {
         name: getattr(graph, name) for name in _NODE_FIELDS if getattr(graph, name) is not None
     }
+    if run.before is not None:
+        fields["score_before"] = run.before
     tables = {
         "nodes": pd.DataFrame({"id": graph.ids, "run_split": run.split} | fields),
         "edges": graph.edges,
@@ -166,7 +195,7 @@ def _tables(run: Run) -> dict[str, pd.DataFrame]:
             f"{detector}.{name}": table
             for name, table in ({"nodes": found.nodes} | found.tables).items()
         }
-    return {name: table for name, table in tables.items() if len(table.columns)}
+    return {name: table for name, table in tables.items() if len(table.columns) or "." in name}
 
 
 def _assemble(manifest: dict[str, Any], tables: dict[str, pd.DataFrame]) -> Run:
@@ -183,6 +212,7 @@ def _assemble(manifest: dict[str, Any], tables: dict[str, pd.DataFrame]) -> Run:
         tables.get("attributes", pd.DataFrame()),
         sparse,
         title=manifest["title"],
+        split_seed=manifest["split_seed"],
         import_report=ImportReport(**manifest["account"], digests=manifest["input_digests"]),
         **{
             name: convert.get(name, np.asarray)(nodes[name])
@@ -204,11 +234,13 @@ def _assemble(manifest: dict[str, Any], tables: dict[str, pd.DataFrame]) -> Run:
         Blend(**manifest["ranking"]),
         nodes["run_split"].to_numpy(),
         tables["groups"],
-        tables.get("activity", pd.DataFrame()),
+        tables["activity"] if "activity" in tables else activity_columns(graph),
         tables["baselines"],
         manifest["settings"],
         manifest["seconds"],
         manifest["notes"],
+        manifest["learners"],
+        nodes["score_before"].to_numpy() if "score_before" in nodes else None,
     )
 
 

@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 
 from gadengine.errors import InputError
-from gadengine.graph import ANOMALOUS, NORMAL, UNKNOWN, Graph
+from gadengine.graph import Graph, Ids
+from gadengine.graph.labels import verdict_label
+from gadengine.runs.teaching import as_verdicts
 
-VERDICTS = {"confirmed": ANOMALOUS, "dismissed": NORMAL}
 FORMAT_VERSION = 1
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS verdicts (
@@ -27,28 +28,48 @@ PRAGMA user_version = {FORMAT_VERSION};
 
 @dataclass(frozen=True)
 class Verdicts:
-    """A log in which the latest verdict on a node stands."""
+    """A log in which the latest verdict on a node stands. ``Library.verdicts`` opens it.
+
+    Example:
+        >>> gadengine.Library().verdicts(gadengine.sample_graph()).log().empty
+        True
+    """
 
     path: Path
     graph: Graph
 
-    def record(self, nodes: np.ndarray, verdict: str, note: str = "") -> None:
-        """Confirm or dismiss the nodes at these positions."""
-        if verdict not in VERDICTS:
-            raise InputError(f"A verdict is {' or '.join(VERDICTS)}, not {verdict!r}.")
+    def record(self, nodes: Ids, verdict: str, note: str = "") -> None:
+        """Confirm or dismiss nodes. The verdict is saved at once.
+
+        Args:
+            nodes: One id or several. A number stands for its digits, never for a position.
+            verdict: ``confirmed`` or ``dismissed``.
+            note: Anything to keep with it.
+
+        Example:
+            >>> verdicts = gadengine.Library().verdicts(gadengine.sample_graph())
+            >>> verdicts.record(["navy-yak-7", "fir-salon-11"], "confirmed", "one card for both")
+            >>> verdicts.log()["nodes"].tolist()
+            [['navy-yak-7', 'fir-salon-11']]
+        """
+        verdict_label(verdict)
+        if not (ids := self.graph.ids[self.graph.positions(nodes)].tolist()):
+            raise InputError("A verdict needs at least one node.")
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        row = (
-            self.graph.fingerprint,
-            now,
-            verdict,
-            json.dumps(self.graph.ids[np.atleast_1d(nodes)].tolist()),
-            note,
-        )
+        row = self.graph.fingerprint, now, verdict, json.dumps(ids), note
         with self._database() as database:
             database.execute("INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?)", row)
 
     def undo(self) -> None:
-        """Take back the latest verdict on this data."""
+        """Take back the latest verdict on this data.
+
+        Example:
+            >>> verdicts = gadengine.Library().verdicts(gadengine.sample_graph())
+            >>> verdicts.record("navy-yak-7", "confirmed")
+            >>> verdicts.undo()
+            >>> len(verdicts.log())
+            0
+        """
         with self._database() as database:
             latest = "SELECT max(id) FROM verdicts WHERE dataset = ?"
             database.execute(
@@ -56,7 +77,12 @@ class Verdicts:
             )
 
     def log(self) -> pd.DataFrame:
-        """Oldest first: ``time``, ``verdict``, ``nodes`` (a list of ids) and ``note``."""
+        """Every verdict, oldest first; ``nodes`` is a list of ids.
+
+        Example:
+            >>> list(gadengine.Library().verdicts(gadengine.sample_graph()).log())
+            ['time', 'verdict', 'nodes', 'note']
+        """
         rows = []
         if self.path.exists():
             with self._database() as database:
@@ -68,16 +94,28 @@ class Verdicts:
         return table.assign(nodes=table["nodes"].map(json.loads))
 
     def standing(self) -> pd.DataFrame:
-        """The verdict that stands on each reviewed node, indexed by position."""
+        """The verdict that stands on each reviewed ``node``.
+
+        Example:
+            >>> verdicts = gadengine.Library().verdicts(gadengine.sample_graph())
+            >>> verdicts.record("navy-yak-7", "confirmed")
+            >>> verdicts.record("navy-yak-7", "dismissed")
+            >>> verdicts.standing()[["node", "verdict"]].to_numpy().tolist()
+            [['navy-yak-7', 'dismissed']]
+        """
         table = self.log().explode("nodes").rename(columns={"nodes": "node"})
-        table = table.drop_duplicates("node", keep="last").astype(str)
-        return table.set_axis(self.graph.positions(table["node"].tolist()))
+        return table.drop_duplicates("node", keep="last", ignore_index=True).astype(str)
 
     def labels(self) -> np.ndarray:
-        standing = self.standing()
-        labels = np.full(len(self.graph), UNKNOWN, np.int8)
-        labels[standing.index] = standing["verdict"].map(VERDICTS).to_numpy(np.int8)
-        return labels
+        """1 for confirmed, 0 for dismissed and -1 for the rest, in the order of ``graph.ids``.
+
+        Example:
+            >>> verdicts = gadengine.Library().verdicts(gadengine.sample_graph())
+            >>> verdicts.record("navy-yak-7", "confirmed")
+            >>> verdicts.graph.ids[verdicts.labels() == 1].tolist()
+            ['navy-yak-7']
+        """
+        return as_verdicts(self.graph, self.standing().set_index("node")["verdict"])
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:

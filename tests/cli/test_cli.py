@@ -11,6 +11,7 @@ import pytest
 
 import gadengine
 from gadengine.cli import main
+from gadengine.options import ReadOptions, RunOptions, flag, options_of
 
 ROOT = Path(__file__).parents[2]
 PAYMENTS, ACCOUNTS, LABELS = (
@@ -70,6 +71,7 @@ def test_detect_writes_the_contracts_files(command):
     )
     assert manifest["settings"]["detectors"]["arise"]["epochs"] == 2
     assert set(manifest["input_digests"]) == {"graph", "nodes", "labels"}
+    assert manifest["version"] == gadengine.__version__
 
 
 def test_a_saved_run_is_listed_reported_exported_and_deleted(command):
@@ -135,7 +137,9 @@ def test_files_as_a_spreadsheet_saves_them_give_the_clean_files_scores(command):
     [
         (["detect", "missing.csv"], "missing.csv cannot be opened"),
         (["detect", PAYMENTS, "--detectors", "nope"], "no detector 'nope'"),
-        (["detect", PAYMENTS, "--set", "rings.flows=perhaps"], "takes a bool"),
+        (["detect", PAYMENTS, "--set", "rings.flows=perhaps"], "takes true or false"),
+        (["detect", PAYMENTS, "--set", "rings.nope=1"], "no setting 'nope'"),
+        (["detect", PAYMENTS, "--alpha", "much"], "alpha takes a number from 0 up to 1"),
         (["detect", PAYMENTS, "--out", PAYMENTS], "is a file"),
         (["report", "nowhere", "--out", "r.html"], "neither a folder nor a saved run"),
         (["dashboard", "."], "holds no run.json"),
@@ -146,6 +150,55 @@ def test_bad_input_exits_2_with_one_line(command, arguments, words):
     message = command(*arguments, status=2)
     assert words in message
     assert message.count("\n") == 1
+
+
+def test_weak_leads_are_called_so(command):
+    rows = pd.read_csv(PAYMENTS)
+    bad = pd.read_csv(LABELS).query("is_fraud == 1")["account"]
+    rows[~rows["sender"].isin(bad) & ~rows["receiver"].isin(bad)].to_csv("honest.csv", index=False)
+    said = command("detect", "honest.csv", "--nodes", ACCOUNTS, "--out", "run")
+    assert (
+        said.count(", a weak lead)")
+        == pd.read_csv("run/substructures.csv")["lead"][:3].eq("weak").sum()
+        > 0
+    )
+
+
+def test_own_detectors_and_second_settings_are_named_on_the_command_line(command, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    Path("my_own.py").write_text(
+        "import gadengine\nclass Busy(gadengine.Detector):\n"
+        "    def score(self, graph): return graph.degree"
+    )
+    detectors = "rings,rings,my_own:Busy,sklearn.ensemble:IsolationForest"
+    settings = "--set", "rings_2.flows=false", "--set", "IsolationForest.n_estimators=7"
+    command("detect", PAYMENTS, "--detectors", detectors, *settings, "--out", "run")
+    chosen = json.loads(Path("run/run.json").read_text())["settings"]["detectors"]
+    assert list(chosen) == ["rings", "rings_2", "Busy", "IsolationForest"]
+    assert (chosen["rings"]["flows"], chosen["rings_2"]["flows"]) == (True, False)
+    assert chosen["IsolationForest"]["n_estimators"] == 7
+
+
+@pytest.mark.parametrize(
+    ("name", "declared"),
+    [("detect", ReadOptions), ("detect", RunOptions), ("inject", gadengine.Injection)],
+)
+def test_help_shows_every_declared_option(name, declared, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "1000")
+    with pytest.raises(SystemExit):
+        main([name, "--help"])
+    shown = capsys.readouterr().out
+    for option in options_of(declared).values():
+        assert flag(option.name) in shown and option.help in shown
+
+
+def test_version_detectors_and_sample(command, capsys):
+    with pytest.raises(SystemExit):
+        main(["--version"])
+    assert capsys.readouterr().out == f"gadengine {gadengine.__version__}\n"
+    assert "Needs 5 anomalous and 5 normal labels" in command("detectors", "amnet")
+    command("sample", "data")
+    assert Path("data", LABELS.name).read_bytes() == LABELS.read_bytes()
 
 
 def test_the_wheel_holds_the_dashboard_and_its_sample(tmp_path):
@@ -172,13 +225,7 @@ def test_the_wheel_holds_the_dashboard_and_its_sample(tmp_path):
         }
         assert wanted <= set(wheel.namelist())
     wheel.extractall(site := tmp_path / "site")
-    inspect = [
-        sys.executable,
-        "-m",
-        "gadengine",
-        "inspect",
-        site / "gadengine/assets" / PAYMENTS.name,
-    ]
-    assert b"nodes" in subprocess.check_output(
-        inspect, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}
-    )
+    installed = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
+    script = "import gadengine; print(gadengine.__file__, len(gadengine.sample_graph()))"
+    said = subprocess.check_output([sys.executable, "-c", script], text=True, **installed)
+    assert said.startswith(str(site)) and said.endswith(" 2500\n")

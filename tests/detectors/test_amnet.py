@@ -1,3 +1,4 @@
+from dataclasses import replace
 from math import comb
 
 import networkx as nx
@@ -9,6 +10,8 @@ import gadengine
 from gadengine.detectors.amnet import BASELINES
 from gadengine.detectors.amnet.filters import chebyshev_terms, normalised_adjacency, responses
 from gadengine.detectors.amnet.model import Network, margin_violation
+from gadengine.graph.splits import stratified_split
+from gadengine.review.insides import attention_by_class
 
 
 @pytest.mark.parametrize("order", [1, 5, 12])
@@ -46,7 +49,7 @@ def test_the_filters_do_not_collapse_and_anomalies_attend_to_the_high_pass(sampl
     filters = sample_run.detections["amnet"].tables["filters"]
     assert filters["filter_0"].iloc[0] > filters["filter_0"].iloc[-1] + 0.3
     assert filters["filter_1"].iloc[-1] > filters["filter_1"].iloc[0] + 0.3
-    by_class, basis = sample_run.attention_by_class(np.full(len(sample_run.graph), -1))
+    by_class, basis = attention_by_class(sample_run, "amnet", np.full(len(sample_run.graph), -1))
     assert basis == "held-out"
     assert by_class["anomalous"].mean() > by_class["normal"].mean() + 0.1
 
@@ -55,7 +58,7 @@ def test_a_personal_filter_is_the_attention_weighted_mix(sample_run):
     found = sample_run.detections["amnet"]
     node, filters = found.nodes.iloc[5], found.tables["filters"]
     mix = node["attention_0"] * filters["filter_0"] + node["attention_1"] * filters["filter_1"]
-    assert np.allclose(sample_run.personal_filter(5), mix)
+    assert np.allclose(sample_run.personal_filter(sample_run.graph.ids[5]), mix)
 
 
 def test_training_stops_early_and_keeps_the_best_epoch(planted):
@@ -68,5 +71,6 @@ def test_training_stops_early_and_keeps_the_best_epoch(planted):
 
 @pytest.mark.parametrize("network", ["chebyshev", *BASELINES])
 def test_every_variant_learns_through_the_same_loop(planted, network):
-    run = gadengine.detect(planted, [gadengine.make_detector("amnet", network=network, epochs=60)])
+    graph = replace(planted, split=stratified_split(planted.labels, 0))
+    run = gadengine.detect(graph, [gadengine.make_detector("amnet", network=network, epochs=60)])
     assert run.evaluate().metrics.loc["amnet", "auc"] > 0.65

@@ -8,10 +8,11 @@ import torch
 from scipy.special import expit
 
 import gadengine
+from benchmarks.data import load
 from gadengine.detectors.arise import Arise
 from gadengine.detectors.arise.contrast import Contrast, Inputs
+from gadengine.detectors.arise.places import places
 from gadengine.detectors.arise.regions import propose_regions, topology_scores
-from gadengine.detectors.contract import Task
 from gadengine.features import Features
 from gadengine.kernels.walks import sample_subgraphs
 
@@ -66,7 +67,7 @@ def test_topology_scores_follow_equations_1_2_8_and_9(size, averaging):
     network.add_edges_from([(60, 65), (66, 72), (0, 61)])
     graph = gadengine.as_graph(network)
     z = np.random.default_rng(0).random((len(graph), 5))
-    regions = propose_regions(Task(graph, Features(graph), None, 0, "cpu", {}, print), "k-core")
+    regions = propose_regions(Features.of(graph), "k-core", 0)
     ours, _ = topology_scores(regions, z, Arise(size=size, averaging=averaging))
 
     rounds, expected = range(int(np.ceil(graph.degree.mean())), 9), np.zeros(len(graph))
@@ -98,3 +99,32 @@ def test_a_clique_in_a_bare_edge_list_ranks_first():
         gadengine.inject(bare, gadengine.Injection(1, 10, attribute_anomalies=0)), ["arise"]
     )
     assert run.evaluate().metrics.loc["arise", "auc"] > 0.95
+
+
+def test_places_follow_their_formula():
+    network = nx.compose(nx.barabasi_albert_graph(60, 3, seed=0), nx.complete_graph(8))
+    rows = nx.to_pandas_edgelist(network)
+    rows["rating"] = np.random.default_rng(0).choice([-4, 1, 2], len(rows))
+    graph = gadengine.as_graph(rows)
+    a, d = graph.adjacency.toarray().astype(float), graph.degree
+    closed = np.diag(a @ a @ a) / 2
+    expected = [
+        sum(d[v] * d[w] for v, w in combinations(row.nonzero()[0], 2)) / a.sum() for row in a
+    ]
+    ordinary = np.minimum((d + 2 * np.array(expected)) / (d + 2 * closed), 1)
+    received = graph.edges.groupby("target")["rating"]
+    trust = (received.sum() / received.agg(lambda r: r.abs().sum())).reindex(
+        range(60), fill_value=1
+    )
+    x = np.linalg.matrix_power(np.eye(60) + (ordinary / d)[:, None] * a, 4)
+    x = x @ np.random.default_rng(0).standard_normal((60, 64), np.float32)
+    x = trust.clip(0).to_numpy()[:, None] * (x - x.mean(axis=0))
+    assert np.allclose(
+        places(Features.of(graph)), x / np.sqrt((x**2).sum(axis=1).mean()), atol=1e-4
+    )
+
+
+@pytest.mark.parametrize("name", ["bitcoin_otc", "amlsim_transactions"])
+def test_a_bare_edge_list_is_ranked_the_right_way_up(shared, name):
+    run = gadengine.detect(load(shared, name), gadengine.make_detector("arise", rounds=32))
+    assert run.evaluate().metrics.loc["arise", "auc"] > 0.6

@@ -4,7 +4,6 @@ A meta tensor has no values and will not mix with a CPU tensor, so a tensor left
 read inside a step fails here as it would on a card.
 """
 
-from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -34,8 +33,7 @@ def reads(monkeypatch):
         assert tensor.is_meta
         return torch.rand(tensor.shape)
 
-    for name in ("arise", "amnet"):
-        monkeypatch.setattr(f"gadengine.detectors.{name}.on_device", lambda _: nullcontext(meta))
+    monkeypatch.setattr("gadengine.detectors.device.choose_device", lambda _: meta)
     monkeypatch.setattr(
         "gadengine.detectors.amnet.filters.upload_sparse",
         lambda matrix, device: torch.empty(matrix.shape, device=device),
@@ -66,6 +64,28 @@ def test_a_full_card_gets_a_plain_message():
 def test_asking_for_a_missing_card_is_refused_before_any_work(planted, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     with pytest.raises(InputError, match="No CUDA card"):
+        detect(planted, ["rings"], device="cuda", progress=pytest.fail)
+
+
+@pytest.fixture
+def dead_card(monkeypatch):
+    """A card that torch lists, and on which nothing runs."""
+    ones = torch.ones
+
+    def fail(*shape, device=None, **options):
+        if device == "cuda":
+            raise RuntimeError("CUDA error: no kernel image is available\nfor debugging, ...")
+        return ones(*shape, device=device, **options)
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", fail)
+
+
+def test_auto_passes_over_a_card_that_cannot_run_and_says_so(planted, quick, dead_card):
+    auto, cpu = (detect(planted, quick[1:3], device=device) for device in ("auto", "cpu"))
+    assert auto.scores().equals(cpu.scores())
+    assert "cannot run (CUDA error: no kernel image is available)." in auto.notes[0]
+    with pytest.raises(InputError, match="cannot run"):
         detect(planted, ["rings"], device="cuda", progress=pytest.fail)
 
 

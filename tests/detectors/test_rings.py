@@ -10,6 +10,7 @@ import gadengine
 from gadengine import Injection, inject
 from gadengine.evaluation.metrics import ring_recovery
 from gadengine.experiments.injection import shuffle_edges
+from gadengine.runs.run import member_positions
 
 
 def rings(graph):
@@ -17,13 +18,13 @@ def rings(graph):
 
 
 def recovered(run):
-    ranked = [run.members_of(number) for number in run.substructures()["substructure"]]
+    ranked = [member_positions(run, number) for number in run.substructures()["substructure"]]
     return ring_recovery(run.graph.planted_rings, ranked)
 
 
 def confident_groups(run):
     sure = run.groups.loc[run.groups["confident"], "substructure"]
-    return {frozenset(run.graph.ids[run.members_of(number)]) for number in sure}
+    return {frozenset(run.members_of(number)) for number in sure}
 
 
 def with_links(graph, pairs, **columns):
@@ -46,7 +47,7 @@ def test_each_planted_group_comes_back_on_its_own(communities, injection, attrib
     run = rings(inject(graph, injection, 3))
     assert recovered(run) > 0.9
     leading = run.substructures()["substructure"][: injection.rings + injection.blocks]
-    assert all(run.graph.labels[run.members_of(number)].mean() > 0.9 for number in leading)
+    assert all(run.graph.labels[member_positions(run, number)].mean() > 0.9 for number in leading)
     assert 0 < len(confident_groups(run)) <= len(leading)
 
 
@@ -74,7 +75,7 @@ def test_negative_ratings_are_evidence_but_not_ties(communities):
 
 def test_a_group_carries_its_evidence(planted):
     run = rings(planted)
-    group, degree = run.groups.iloc[0], planted.degree[run.members_of(1)]
+    group, degree = run.groups.iloc[0], planted.degree[member_positions(run, 1)]
     expected = sum(a * b for a, b in combinations(degree, 2)) / planted.degree.sum()
     assert (group["links"], group["possible"]) == (45, 45)
     assert group["expected"] == pytest.approx(expected)
@@ -107,7 +108,7 @@ def test_the_samples_schemes_are_found_with_their_kinds_and_nothing_else(sample)
     kinds = {"clique": "ring", "loose ring": "ring"}
     sure = run.groups[run.groups["confident"]]
     for group in sure.itertuples():
-        truth = pd.Series(sample.anomaly_types[run.members_of(group.substructure)]).mode()[0]
+        truth = pd.Series(sample.anomaly_types[member_positions(run, group.substructure)]).mode()[0]
         assert group.kind == kinds.get(truth, truth)
     assert len(sure) == sample.planted_rings.max()
     assert recovered(run) > 0.95
@@ -137,9 +138,9 @@ def test_no_group_is_a_near_duplicate(sample):
     ("name", "auc", "precision", "recovery"),
     [
         ("cora", 0.985, 0.89, 0.95),
-        ("dblp_hard", 0.92, 0.72, 0.9),
-        ("blogcatalog", 0.9, 0.65, 0.8),
-        ("wiki_blocks", 0.99, 0.8, 0.8),
+        ("dblp_hard", 0.93, 0.73, 0.95),
+        ("blogcatalog", 0.96, 0.78, 0.9),
+        ("wiki_blocks", 0.99, 0.92, 0.9),
     ],
 )
 def test_quality_on_public_graphs(shared, name, auc, precision, recovery):
@@ -148,3 +149,18 @@ def test_quality_on_public_graphs(shared, name, auc, precision, recovery):
     assert metrics["auc"] > auc
     assert metrics["average_precision"] > precision
     assert recovered(run) > recovery
+
+
+def test_a_flows_figures_are_those_of_its_rows_not_of_their_means(communities):
+    rng, size = np.random.default_rng(0), len(communities.edges)
+    edges = communities.edges.assign(
+        time=rng.uniform(0, 1200, size), amount=rng.uniform(1, 900, size)
+    )
+    pairs = [(sender, 0) for sender in range(30, 600, 50)] * 2
+    fan = {"time": np.linspace(510, 516.5, 24), "amount": np.repeat([950.25, 990.75], 12)}
+    run = rings(with_links(replace(communities, edges=edges, directed=True), pairs, **fan))
+    assert gadengine.group_reasons(run, 1)[:3] == [
+        "n0 received 24 transfers from 12 nodes that it has no standing relation with.",
+        "They fall within 7 time steps.",
+        "Their amounts lie between 950.25 and 990.75.",
+    ]

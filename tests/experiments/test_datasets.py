@@ -52,7 +52,7 @@ def test_a_citation_graph_has_words_and_no_labels(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", ["Tolokers", "Questions"])
-def test_the_first_published_split_is_kept(tmp_path, name):
+def test_a_published_split_is_kept(tmp_path, name):
     splits = np.array([[0, 0, 1, 1, 2, 2], [2, 2, 0, 0, 1, 1]])
     np.savez(
         raw_folder(tmp_path / name.lower()) / f"{name.lower()}.npz",
@@ -67,6 +67,7 @@ def test_the_first_published_split_is_kept(tmp_path, name):
     assert graph.edge_count == 4 and graph.attributes.shape == (6, 3)
     assert list(graph.labels) == [NORMAL, ANOMALOUS] * 3
     assert list(graph.split) == [TRAIN, TRAIN, VALIDATION, VALIDATION, TEST, TEST]
+    assert list(load_dataset(name, tmp_path, split_seed=1).split) == list(splits[1])
 
 
 def test_elliptic_is_split_by_time_and_keeps_its_unknowns(tmp_path):

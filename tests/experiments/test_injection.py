@@ -8,8 +8,9 @@ import scipy.sparse as sp
 from sklearn.metrics import roc_auc_score
 
 from gadengine.errors import InputError
-from gadengine.experiments.injection import PAPER_RATIOS, Injection, inject, shuffle_edges
+from gadengine.experiments.injection import PAPER_RATIOS, inject, shuffle_edges
 from gadengine.graph import ANOMALOUS, NORMAL, Graph
+from gadengine.options import Injection
 
 SIZE = 2000
 RINGS_ONLY = Injection(attribute_anomalies=0)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,11 +7,11 @@ import scipy.sparse as sp
 
 import gadengine
 from gadengine.features import Features
-from gadengine.features.encoding import encode, leading_components
+from gadengine.features.encoding import Components, TableEncoder
 
 
 def test_activity_matches_pandas(sample):
-    table, rows = Features(sample).activity_table, sample.edges
+    table, rows = Features.of(sample).activity_table, sample.edges
     sent = rows.groupby("source")["amount"]
     for column, expected in {
         "edges out": sent.size(),
@@ -29,7 +31,7 @@ def test_activity_matches_pandas(sample):
 
 def test_signs_and_reciprocity():
     edges = pd.DataFrame({"source": list("abac"), "target": list("bacb"), "rating": [5, -3, 1, -2]})
-    table = Features(gadengine.as_graph(edges)).activity_table
+    table = Features.of(gadengine.as_graph(edges)).activity_table
     assert table["negative ratings received"].tolist() == [1, 1, 0]
     assert table["reciprocity"].tolist() == [0.5, 0.5, 0]
 
@@ -46,19 +48,39 @@ def test_columns_of_every_kind_encode_to_finite_numbers():
             "day": pd.to_datetime(["2024-01-01", None, "2024-03-01", "2025-01-01"]),
         }
     )
-    block = encode(table, 4)
-    assert np.isfinite(block.values).all()
-    assert set(block.origins) == {"huge", "gaps", "kind", "flag", "day"}
+    encoder = TableEncoder()
+    assert np.isfinite(encoder.fit_transform(table)).all()
+    assert {part.column for part in encoder.parts} == {"huge", "gaps", "kind", "flag", "day"}
 
 
 def test_encoding_ignores_units():
     values = np.random.default_rng(0).lognormal(size=200)
-    block = encode(pd.DataFrame({"euros": values, "cents": 100 * values + 5}), 200)
-    assert np.allclose(*block.values.T, atol=1e-4)
+    block = TableEncoder().fit_transform(pd.DataFrame({"euros": values, "cents": 100 * values + 5}))
+    assert np.allclose(*block.T, atol=1e-4)
 
 
 def test_leading_components_keep_the_geometry_of_a_low_rank_matrix():
     rng = np.random.default_rng(0)
     matrix = (rng.random((80, 10)) @ rng.normal(size=(10, 300))).astype(np.float32)
-    reduced = leading_components(sp.csr_array(matrix))
+    reduced = Components().fit_transform(sp.csr_array(matrix))
     assert np.allclose(reduced @ reduced.T, matrix @ matrix.T, rtol=1e-2, atol=1)
+
+
+def test_later_rows_are_encoded_as_the_first_ones_were(sample):
+    encoder = TableEncoder()
+    whole = encoder.fit_transform(sample.attributes)
+    shops = (sample.attributes["segment"] == "shop").to_numpy()
+    later = sample.attributes[shops].iloc[:, ::-1].assign(segment="shop", new_column=1.0)
+    assert np.array_equal(encoder.transform(later), whole[shops])
+    with pytest.raises(gadengine.InputError, match="'balance' held numbers"):
+        encoder.transform(later.assign(balance="high"))
+
+
+def test_another_graphs_words_get_the_topics_of_the_first(communities):
+    words = sp.random_array((600, 200), density=0.05, dtype=np.float32, rng=0).tocsr()
+    first = Features.of(replace(communities, sparse_attributes=words))
+    repeated = replace(communities, sparse_attributes=words[np.arange(600) % 5])
+    assert first.profile.shape == (600, 12 + 64)
+    assert np.allclose(Features.of(repeated, first.encoders).profile[:5], first.profile[:5])
+    with pytest.raises(gadengine.InputError, match="200 sparse attributes"):
+        _ = Features.of(communities, first.encoders).profile

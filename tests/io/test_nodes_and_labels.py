@@ -4,7 +4,7 @@ import pytest
 
 from gadengine.errors import InputError
 from gadengine.graph import TEST, TRAIN, UNASSIGNED, VALIDATION
-from gadengine.io import AmbiguousInput, summary
+from gadengine.io import AmbiguousInput, ReadOptions, as_graph, summary
 
 EDGES = "from,to\na,b\nb,c\nc,d\n"
 CHAIN = "".join(f"{node},{node + 1}\n" for node in range(199))
@@ -117,3 +117,40 @@ def test_test_labels_do_not_steer_the_choice_of_columns(read):
     flipped = nodes.assign(label=nodes["label"].mask(nodes["split"] == "test", 1 - nodes["label"]))
     for table in (nodes, flipped):
         assert list(read(CHAIN, table.to_csv(index=False)).attributes) == ["income", "type"]
+
+
+def test_a_column_of_decisions_is_never_taken_for_a_list_of_known_bad_ids(planted):
+    cases = pd.DataFrame({"id": planted.ids[:20], "status": ["open", "closed"] * 10, "by": "x"})
+    with pytest.raises(InputError, match="which column is the label"):
+        as_graph(planted.without_truth(), labels=cases)
+
+
+def masked(**masks):
+    import torch
+    from torch_geometric.data import Data
+
+    return Data(
+        edge_index=torch.tensor([[0, 1, 2], [1, 2, 3]]),
+        y=torch.tensor([0, 1, 0, 1]),
+        **{name: torch.tensor(mask, dtype=torch.bool) for name, mask in masks.items()},
+    )
+
+
+def test_of_several_splits_the_one_used_is_named_and_can_be_chosen():
+    data = masked(
+        train_mask=[[1, 0], [1, 0], [0, 1], [0, 1]], test_mask=[[0, 1], [0, 1], [1, 0], [1, 0]]
+    )
+    first, second = (as_graph(data, options=ReadOptions(split_seed=seed)) for seed in (None, 1))
+    assert first.split.tolist() == [TRAIN, TRAIN, TEST, TEST]
+    assert second.split.tolist() == [TEST, TEST, TRAIN, TRAIN]
+    assert "holds 2 splits, and number 0 is used" in " ".join(first.import_report.notes)
+    with pytest.raises(InputError, match="--split-seed cannot be 2"):
+        as_graph(data, options=ReadOptions(split_seed=2))
+
+
+def test_a_split_without_validation_is_not_called_obeyed():
+    notes = as_graph(masked(train_mask=[1, 1, 1, 0], test_mask=[0, 0, 0, 1])).import_report.notes
+    assert (
+        "The given split has 3 training, 0 validation and 1 test nodes. "
+        "A run that learns will set some training nodes aside for validation."
+    ) in notes

@@ -12,7 +12,7 @@ import pytest
 import gadengine
 from gadengine import InputError, Library, load_run, save_run
 
-STORED = Path(__file__).parent / "stored" / "format-1"
+STORED = Path(__file__).parent / "stored"
 
 
 def test_a_run_reopens_whole(sample_run, tmp_path):
@@ -27,12 +27,14 @@ def test_a_run_reopens_whole(sample_run, tmp_path):
         lambda r: r.graph.attributes,
     ):
         pd.testing.assert_frame_equal(view(run), view(sample_run))
-    assert gadengine.node_reasons(run, 3) == gadengine.node_reasons(sample_run, 3)
+    assert gadengine.node_reasons(run, "navy-yak-7") == gadengine.node_reasons(
+        sample_run, "navy-yak-7"
+    )
     assert run.graph.fingerprint == sample_run.graph.fingerprint
 
 
 def test_a_library_stored_in_format_1_opens(tmp_path):
-    library = Library(shutil.copytree(STORED, tmp_path / "library"))
+    library = Library(shutil.copytree(STORED / "format-1", tmp_path / "library"))
     (run_id,) = library.runs()["run"]
     run = library.load(run_id)
     stored = pd.read_csv(library.folder(run_id) / "scores.csv", dtype={"node": str})
@@ -40,8 +42,32 @@ def test_a_library_stored_in_format_1_opens(tmp_path):
     assert run.graph.sparse_attributes.shape == (300, 100)
     assert "8 nodes share 28 of 28" in gadengine.group_reasons(run, 1)[0]
     standing = library.verdicts(run.graph).standing()
-    assert sorted(standing.index) == sorted(run.members_of(1))
+    assert sorted(standing["node"]) == sorted(run.members_of(1))
     assert set(standing["note"]) == {"Same card on all eight"}
+
+
+def test_a_run_of_format_1_keeps_its_figures_and_can_be_learned_from_and_saved_anew(tmp_path):
+    (folder,) = shutil.copytree(STORED / "format-1" / "runs", tmp_path / "runs").iterdir()
+    run, manifest = load_run(folder), json.loads((folder / "run.json").read_text())
+    for name, stored in manifest["metrics"].items():
+        assert run.evaluate().metrics.loc[name, "auc"] == pytest.approx(stored["auc"])
+    stored = pd.read_csv(folder / "substructures.csv")
+    assert np.allclose(
+        run.substructures()[["substructure", "score"]], stored[["substructure", "score"]]
+    )
+    weights = manifest["ranking"]["coefficients"].items()
+    assert np.allclose(run.score(alpha=0.3), sum(w * run.score(name, 0.3) for name, w in weights))
+    learned = gadengine.learn(run, dict.fromkeys(run.members_of(1), "confirmed"))
+    assert learned.evaluate().basis == manifest["measured_on"]
+    save_run(run, folder)
+    pd.testing.assert_frame_equal(load_run(folder).scores(0.3), run.scores(0.3))
+
+
+def test_a_run_stored_in_format_2_opens():
+    run = load_run(STORED / "format-2")
+    stored = pd.read_csv(STORED / "format-2" / "scores.csv", dtype={"node": str})
+    pd.testing.assert_frame_equal(run.scores(), stored, check_dtype=False)
+    assert {"before these verdicts", "arise_2", "IsolationForest"} < set(run.evaluate().scores)
 
 
 def test_a_newer_format_asks_for_an_upgrade(sample_run, tmp_path):

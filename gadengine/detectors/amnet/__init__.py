@@ -1,104 +1,75 @@
 """AMNet: Chai et al., Can Abnormality be Detected by Graph Neural Networks? (IJCAI 2022)."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, Self
 
-import numpy as np
-import pandas as pd
-import torch
-from torch import Tensor, nn
-
-from gadengine.detectors.amnet.filters import chebyshev_terms, normalised_adjacency, responses
-from gadengine.detectors.amnet.model import Network
-from gadengine.detectors.amnet.training import batches, fit
-from gadengine.detectors.contract import Detection, Detector, Task
-from gadengine.detectors.device import chunk_rows, on_device, seeded, upload
+from gadengine.detectors.contract import Detector, Gives, Needs, require_fitted, supervision_for
+from gadengine.detectors.detection import Detection
+from gadengine.features import Features
+from gadengine.graph import Graph
+from gadengine.options import option
 
 BASELINES = {"gcn": "GCN", "graphsage": "GraphSAGE", "gat": "GAT", "gin": "GIN"}
 
 
-@dataclass(frozen=True)
+@dataclass
 class AMNet(Detector):
-    """Learns which frequencies of the attributes set anomalies apart. Scores are log-odds."""
+    """Which frequencies of the attributes set anomalies apart, learned from labels.
 
-    name: ClassVar[str] = "amnet"
+    Scores are log-odds.
+    """
 
-    filters: int = 2
-    order: int = 5
-    hidden: int = 64
-    beta: float = 0.5
-    """The weight of the attention constraint; 0 is the paper's AMNet-AC."""
-    margin: float = 0.1
-    epochs: int = 200
-    patience: int = 40
-    batch_size: int = 1024
-    learning_rate: float = 0.005
-    weight_decay: float = 1.0
-    network: str = "bernstein"
-    """Or ``chebyshev`` (the paper's AMNet-Cheb), or a baseline: gcn, graphsage, gat, gin."""
+    name = "amnet"
+    needs = Needs(anomalous=5, normal=5, device=True, feature_copies=8)
+    gives = Gives(blend_prior=0.2)  # stopping early on the validation nodes flatters it there
 
-    def __post_init__(self) -> None:
-        self.require_positive(
-            "filters", "order", "hidden", "epochs", "patience", "batch_size", "learning_rate"
-        )
-        self.require_choice("network", ["bernstein", "chebyshev", *BASELINES])
+    filters: int = option(2, "The number of filters, K.", least=1)
+    order: int = option(5, "The order of each filter's polynomial, M.", least=1)
+    hidden: int = option(64, "The width of the hidden layer.", least=1)
+    beta: float = option(0.5, "The weight of the attention constraint; 0 is AMNet-AC.", least=0)
+    margin: float = option(0.1, "The margin of that constraint.")
+    epochs: int = option(200, "The most passes over the labels.", least=1)
+    patience: int = option(40, "Stop after this many epochs without a gain.", least=1)
+    batch_size: int = option(1024, "The nodes in a step.", least=1)
+    learning_rate: float = option(0.005, "AdamW's; the filters take ten times this.", positive=True)
+    weight_decay: float = option(1.0, "AdamW's; the filters have none.", least=0)
+    network: str = option(
+        "bernstein",
+        "The paper's filters, its AMNet-Cheb, or a general GNN as a baseline.",
+        choices=("bernstein", "chebyshev", *BASELINES),
+    )
 
-    def detect(self, task: Task) -> Detection:
-        with on_device(task.device) as device:
-            matrix = task.features.matrix()
-            inputs = upload(
-                matrix if matrix.size else np.ones((len(matrix), 1), np.float32), device
-            )
-            run = self._baseline if self.network in BASELINES else self._filtered
-            return run(task, inputs)
+    def fit(self, graph: Graph) -> Self:
+        from gadengine.detectors.device import on_device, upload
 
-    def _filtered(self, task: Task, inputs: Tensor) -> Detection:
-        operator = normalised_adjacency(task.graph.adjacency, inputs.device)
-        with seeded(task.seed):
-            restricted = self.network == "bernstein"
-            model = Network(inputs.shape[1], self.hidden, self.filters, self.order, restricted)
-        model.to(inputs.device)
-        # The terms are fixed, so training touches the labelled rows and never the graph.
-        parts = batches(task, self.batch_size)
-        labelled = upload(np.concatenate(parts), inputs.device)
-        terms = torch.stack(
-            [term[labelled] for term in chebyshev_terms(operator, inputs, self.order)]
-        )
-        by_part = [part.contiguous() for part in terms.split(list(map(len, parts)), dim=1)]
-        history = fit(model, lambda part: model(by_part[part]), parts, self, task)
+        supervision, features = supervision_for(self, graph), Features.of(graph)
+        with on_device(self.options.device) as device:
+            inputs = upload(features.matrix, device)
+            self.model_, self.history_ = self._family().train(graph, inputs, supervision, self)
+        self.encoders_ = features.encoders
+        return self
 
-        with torch.no_grad():
-            coefficients = model.coefficients()
-            filtered = inputs.new_zeros(self.filters, *inputs.shape)
-            for j, term in enumerate(chebyshev_terms(operator, inputs, self.order)):
-                filtered.addcmul_(coefficients[:, j, None, None], term)
-            rows = chunk_rows(inputs.device, 16 * self.filters * self.hidden)
-            chunks = map(model.classify, inputs.split(rows), filtered.split(rows, dim=1))
-            logits, attention = (torch.cat(parts, -1).cpu() for parts in zip(*chunks, strict=True))
-        frequency = np.linspace(0, 1, 101)
-        gains = responses(coefficients.detach().cpu().numpy(), frequency)
-        nodes = {f"attention_{k}": shares for k, shares in enumerate(attention.numpy())}
-        filters = {"frequency": frequency} | {f"filter_{k}": gain for k, gain in enumerate(gains)}
-        return Detection(
-            pd.DataFrame({"score": logits.numpy()} | nodes),
-            {"filters": pd.DataFrame(filters), "history": history},
-        )
+    def examine(self, graph: Graph) -> Detection:
+        from gadengine.detectors.device import on_device, upload
 
-    def _baseline(self, task: Task, inputs: Tensor) -> Detection:
-        from torch_geometric.nn import models
+        require_fitted(self)
+        with on_device(self.options.device) as device:
+            inputs = upload(Features.of(graph, self.encoders_).matrix, device)
+            found = self._family().examine(self.model_.to(device), graph, inputs)
+        return Detection(found.nodes, found.tables | {"history": self.history_})
 
-        edges = upload(np.array(task.graph.adjacency.nonzero(), np.int64), inputs.device)
-        with seeded(task.seed):
-            layers = getattr(models, BASELINES[self.network])(inputs.shape[1], self.hidden, 2)
-            model = nn.ModuleList([layers, classifier := nn.Linear(self.hidden, 1)]).to(
-                inputs.device
+    @staticmethod
+    def explain_node(found: Detection, position: int) -> Iterator[str]:
+        if len((attention := found.nodes.filter(like="attention")).columns) > 1:
+            high = attention.iloc[:, -1]
+            yield (
+                f"AMNet gives {high.iloc[position]:.0%} of its attention to the high-pass filter, "
+                "which picks out differences from neighbours; "
+                f"the average node gets {high.mean():.0%}."
             )
 
-        def logits() -> Tensor:
-            return classifier(layers(inputs, edges).relu())[:, 0]
+    def _family(self) -> Any:
+        from gadengine.detectors.amnet import baselines, spectral
 
-        parts = batches(task, len(task.graph))  # one, as each step passes over the whole graph
-        nodes = [upload(part, inputs.device) for part in parts]
-        history = fit(model, lambda part: (logits()[nodes[part]], None), parts, self, task)
-        with torch.no_grad():
-            return Detection(pd.DataFrame({"score": logits().cpu().numpy()}), {"history": history})
+        return baselines if self.network in BASELINES else spectral

@@ -13,32 +13,36 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from gadengine.detectors.amnet.model import margin_violation
-from gadengine.detectors.contract import Task
 from gadengine.detectors.device import upload
-from gadengine.evaluation.metrics import Ranking
+from gadengine.graph.splits import Supervision
+from gadengine.kernels.ranks import Ranking
 
 if TYPE_CHECKING:
     from gadengine.detectors.amnet import AMNet
 
-FILTER_LEARNING_RATE = 0.05
+FILTER_PACE = 10  # times the learning rate: a few weights, with far to go
 Forward = Callable[[int], tuple[Tensor, Tensor | None]]
 
 
-def batches(task: Task, size: int) -> list[np.ndarray]:
+def batches(supervision: Supervision, size: int, seed: int) -> list[np.ndarray]:
     """The training nodes in batches, then the validation nodes. Fixed batches need no gathering."""
-    _, train, validation = task.supervision
-    shuffled = np.random.default_rng(task.seed).permutation(train)
+    _, train, validation = supervision
+    shuffled = np.random.default_rng(seed).permutation(train)
     return [*np.array_split(shuffled, -(-len(train) // size)), validation]
 
 
 def fit(
-    model: nn.Module, forward: Forward, parts: list[np.ndarray], settings: AMNet, task: Task
+    model: nn.Module,
+    forward: Forward,
+    parts: list[np.ndarray],
+    supervision: Supervision,
+    settings: AMNet,
 ) -> pd.DataFrame:
     """Train, leave the model at its best epoch on validation, and return a row for each epoch.
 
     ``forward`` maps the number of one of the ``parts`` to its nodes' logits and attention.
     """
-    labels, train, validation = task.supervision
+    labels, train, validation = supervision
     device = next(model.parameters()).device
     class_weight = (0.5 * len(train) / np.bincount(labels[train])).astype(np.float32)
     targets = [upload(labels[part].astype(np.float32), device) for part in parts]
@@ -49,7 +53,7 @@ def fit(
     theta = [parameters.pop("theta")] if "theta" in parameters else []
     rates: list[dict[str, Any]] = [
         {"params": list(parameters.values())},
-        {"params": theta, "lr": FILTER_LEARNING_RATE, "weight_decay": 0},
+        {"params": theta, "lr": FILTER_PACE * settings.learning_rate, "weight_decay": 0},
     ]
     optimiser = torch.optim.AdamW(
         rates,
@@ -57,11 +61,11 @@ def fit(
         weight_decay=settings.weight_decay,
         fused=True,
     )
-    rng = np.random.default_rng(task.seed)
+    rng = np.random.default_rng(settings.options.seed)
     history: list[dict[str, float]] = []
     best, best_epoch, best_state = -np.inf, 0, model.state_dict()
     for epoch in range(settings.epochs):
-        task.report(epoch / settings.epochs)
+        settings.report(epoch / settings.epochs)
         for part in rng.permutation(len(parts) - 1):
             logits, attention = forward(part)
             loss = F.binary_cross_entropy_with_logits(logits, targets[part], reduction="none")

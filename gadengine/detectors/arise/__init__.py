@@ -1,85 +1,104 @@
 """ARISE: Duan et al., Graph Anomaly Detection on Attributed Networks via Substructure Awareness."""
 
+from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from gadengine.detectors.arise.contrast import Contrast, Inputs, attribute_scores, embed, train
-from gadengine.detectors.arise.regions import PROPOSALS, propose_regions, topology_scores
-from gadengine.detectors.contract import Detection, Detector, Task
-from gadengine.detectors.device import on_device, seeded
+from gadengine.detectors.arise.regions import PROPOSALS, min_max, propose_regions, topology_scores
+from gadengine.detectors.contract import Detector, Gives, Needs, require_fitted
+from gadengine.detectors.detection import Detection, link_sentence
+from gadengine.features import Features
+from gadengine.graph import Graph
+from gadengine.options import option
+from gadengine.wording import standing
 
-DERIVED_WEIGHT = 1 / 8
+_TRAINING = 0.6  # its share of the work
 
 
-@dataclass(frozen=True)
+@dataclass
 class Arise(Detector):
     """Dense regions of unlike nodes (topology), and nodes unlike their context (attribute)."""
 
-    name: ClassVar[str] = "arise"
+    name = "arise"
+    needs = Needs(device=True, bytes_a_node=600)
+    gives = Gives(alpha=True, groups=True)
 
-    hidden: int = 64
-    epochs: int = 100
-    batch_size: int = 300
-    learning_rate: float = 0.0015
-    rounds: int = 256
-    most_steps: int = 4_000
-    """Training ends here on a graph too large for all its epochs."""
-    most_subgraphs: int = 32_000_000
-    """Scoring takes fewer rounds, but at least 8, where nodes x rounds would pass this."""
-    similarity: str = "embeddings"
-    """Or ``attributes``: table VI."""
-    regions: str = "k-core"
-    """Or a community search from networkx: table VII."""
-    size: str = "nodes"
-    """Or ``pairs``, as the weight in equation 9: table VIII."""
-    averaging: bool = True
-    """Whether equation 2 divides by the number of pairs: table VIII."""
+    hidden: int = option(64, "The width of the embeddings.", least=1)
+    epochs: int = option(100, "Passes over the nodes in training.", least=1)
+    batch_size: int = option(300, "The nodes in a step.", least=1)
+    learning_rate: float = option(0.0015, "Adam's.", positive=True)
+    rounds: int = option(256, "The subgraphs that each node is scored against.", least=1)
+    most_steps: int = option(4_000, "Training ends here on a large graph.", least=1)
+    most_subgraphs: int = option(
+        32_000_000, "Scoring takes fewer rounds, but at least 8, to stay below this.", least=1
+    )
+    similarity: str = option(
+        "embeddings", "What a region's nodes are compared by.", choices=("embeddings", "attributes")
+    )
+    regions: str = option("k-core", "How regions are proposed.", choices=PROPOSALS)
+    size: str = option("nodes", "A region's weight in equation 9.", choices=("nodes", "pairs"))
+    averaging: bool = option(True, "Whether equation 2 divides by the number of pairs.")
 
-    def __post_init__(self) -> None:
-        self.require_positive(
-            "hidden",
-            "epochs",
-            "batch_size",
-            "learning_rate",
-            "rounds",
-            "most_steps",
-            "most_subgraphs",
-        )
-        self.require_choice("similarity", ["embeddings", "attributes"])
-        self.require_choice("regions", PROPOSALS)
-        self.require_choice("size", ["nodes", "pairs"])
+    def fit(self, graph: Graph) -> Self:
+        from gadengine.detectors.arise.contrast import Contrast, Inputs, train
+        from gadengine.detectors.device import on_device, seeded
 
-    def detect(self, task: Task) -> Detection:
-        rng = np.random.default_rng(task.seed)
-        adjacency = task.graph.adjacency
-        rounds = min(self.rounds, max(self.most_subgraphs // len(task.graph), 8))
-        with on_device(task.device) as device:
-            inputs = Inputs.of(task.features, device)
-            with seeded(task.seed):
+        features, rng = Features.of(graph), np.random.default_rng(self.options.seed)
+        with on_device(self.options.device) as device:
+            inputs = Inputs.of(features, device)
+            with seeded(self.options.seed):
                 model = Contrast(inputs.width, self.hidden).to(device)
-            for done in train(model, inputs, adjacency, self, rng):
-                task.report(0.6 * done)
+            for done in train(model, inputs, graph.adjacency, self, rng):
+                self.report(_TRAINING * done)
+        self.encoders_, self.model_, self.walks_ = features.encoders, model, rng
+        return self
+
+    def examine(self, graph: Graph) -> Detection:
+        from gadengine.detectors.arise.contrast import Inputs, attribute_scores, embed
+        from gadengine.detectors.device import on_device
+
+        require_fitted(self)
+        features = Features.of(graph, self.encoders_)
+        rounds = min(self.rounds, max(self.most_subgraphs // len(graph), 8))
+        with on_device(self.options.device) as device:
+            model, inputs = self.model_.to(device), Inputs.of(features, device)
             projected = embed(model, inputs)
             attribute = attribute_scores(
-                model, projected, adjacency, rounds, rng, lambda done: task.report(0.6 + 0.4 * done)
+                model,
+                projected,
+                graph.adjacency,
+                rounds,
+                deepcopy(self.walks_),
+                lambda done: self.report(_TRAINING + (1 - _TRAINING) * done),
             )
             vectors = projected[:-1].relu_().cpu().numpy()
-        alone = task.graph.degree == 0  # with no subgraph to differ from
+        alone = graph.degree == 0  # with no subgraph to differ from
         attribute[alone] = np.median(attribute[~alone])
         topology, tables = topology_scores(
-            propose_regions(task, self.regions),
+            propose_regions(features, self.regions, self.options.seed),
             vectors if self.similarity == "embeddings" else inputs.raw(),
             self,
         )
-        # A clique's members are alike in structure, so derived attributes alone would clear them.
-        attribute = _min_max(attribute) * (1 if task.graph.has_attributes else DERIVED_WEIGHT)
-        return Detection(
-            pd.DataFrame({"topology": _min_max(topology), "attribute": attribute}), tables
+        nodes = {"topology": min_max(topology), "attribute": min_max(attribute)}
+        return Detection(pd.DataFrame(nodes), tables)
+
+    @staticmethod
+    def explain_group(
+        graph: Graph, found: Detection, group: pd.Series, members: np.ndarray
+    ) -> Iterator[str]:
+        yield link_sentence(group)
+        if group["kind"] == "core":
+            yield f"Each has at least {group['k']:.0f} links to the others."
+        yield (
+            f"Their mean similarity is {group['similarity']:.2f}; "
+            "the larger a region and the lower this is, the more ARISE suspects it."
         )
 
-
-def _min_max(scores: np.ndarray) -> np.ndarray:
-    return (scores - scores.min()) / (np.ptp(scores) or 1)
+    @staticmethod
+    def explain_node(found: Detection, position: int) -> Iterator[str]:
+        opening = "ARISE tells it from its surroundings more easily than"
+        return standing(opening, found.nodes["attribute"].to_numpy(), position)

@@ -12,9 +12,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from gadengine.detectors.arise.places import places
 from gadengine.detectors.device import chunk_rows, upload
 from gadengine.features import Features
-from gadengine.features.encoding import scale_rows
+from gadengine.features.counts import scale_rows
 from gadengine.kernels.walks import SUBGRAPH_SIZE, sample_subgraphs
 
 if TYPE_CHECKING:
@@ -31,9 +32,8 @@ class Inputs:
     @classmethod
     def of(cls, features: Features, device: torch.device) -> Inputs:
         size, counts = len(features.graph), features.counts
-        blocks = [features.attributes.values, features.activity.values]
-        if counts is None and not blocks[0].size:
-            blocks.append(features.structure.values)
+        bare = counts is None and not features.attributes.size
+        blocks = [places(features)] if bare else [features.attributes, features.activity]
         dense = np.zeros((size + 1, sum(block.shape[1] for block in blocks)), np.float32)
         np.concatenate(blocks, axis=1, out=dense[:-1])
         sparse = sp.csr_array((size, 0), dtype=np.float32)
@@ -45,7 +45,7 @@ class Inputs:
 
     @property
     def width(self) -> int:
-        return max(self.dense.shape[1] + self.sparse.shape[1], 1)
+        return self.dense.shape[1] + self.sparse.shape[1]
 
     def raw(self) -> sp.csr_array:
         return sp.hstack([sp.csr_array(self.dense.cpu().numpy()), self.sparse], "csr")[:-1]

@@ -8,32 +8,33 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from gadengine.detectors.contract import Task, member_table
+from gadengine.detectors.detection import member_table
+from gadengine.features import Features
 from gadengine.kernels.cores import Hierarchy, core_hierarchy
 
 if TYPE_CHECKING:
     from gadengine.detectors.arise import Arise
 
-PROPOSALS = ["k-core", "greedy-modularity", "label-propagation", "louvain"]
+PROPOSALS = ("k-core", "greedy-modularity", "label-propagation", "louvain")
 LEAST_SIMILARITY = 0.01  # equation 8 divides by it
 LISTED_SHARE = 0.75  # a region is listed if it is at most this share of the listed one around it
 
 
-def propose_regions(task: Task, proposal: str) -> tuple[Hierarchy, np.ndarray]:
+def propose_regions(features: Features, proposal: str, seed: int) -> tuple[Hierarchy, np.ndarray]:
     """Nested regions, and the share of the detection rounds in which each is found."""
-    graph = task.graph
+    graph = features.graph
     if proposal == "k-core":
         lowest = int(np.ceil(graph.degree.mean()))
-        tree = core_hierarchy(graph.adjacency, task.features.core, lowest)
+        tree = core_hierarchy(graph.adjacency, features.core, lowest)
         below = np.where(tree.parent >= 0, tree.level[tree.parent], lowest - 1)
-        return tree, (tree.level - below) / max(task.features.core.max() - lowest + 1, 1)
+        return tree, (tree.level - below) / max(features.core.max() - lowest + 1, 1)
 
     import networkx as nx
 
     searches = {
         "greedy-modularity": nx.community.greedy_modularity_communities,
         "label-propagation": nx.community.label_propagation_communities,
-        "louvain": lambda network: nx.community.louvain_communities(network, seed=task.seed),
+        "louvain": lambda network: nx.community.louvain_communities(network, seed=seed),
     }
     found = searches[proposal](nx.from_scipy_sparse_array(graph.adjacency, edge_attribute=None))
     communities = [list(community) for community in found if len(community) > 1]
@@ -67,15 +68,18 @@ def topology_scores(
 
     listed = _distinct(tree.parent, size)
     members = within[listed] @ own
-    scaled = (scores - scores.min()) / (np.ptp(scores) or 1)
     groups = {
         "kind": "core" if settings.regions == "k-core" else "community",
-        "topology": members @ scaled / size[listed],
+        "topology": members @ min_max(scores) / size[listed],
         "k": tree.level[listed],
         "similarity": similarity[listed],
     }
     rows = np.split(members.indices, members.indptr[1:])[:-1]
     return scores, {"groups": pd.DataFrame(groups), "members": member_table(rows)}
+
+
+def min_max(scores: np.ndarray) -> np.ndarray:
+    return (scores - scores.min()) / (np.ptp(scores) or 1)
 
 
 def _descendants(parent: np.ndarray) -> sp.csr_array:

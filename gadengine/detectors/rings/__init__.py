@@ -2,38 +2,45 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from gadengine.detectors.contract import DEFAULT_ALPHA, Detection, Detector, Task, member_table
+from gadengine.detectors.contract import Detector, Gives
+from gadengine.detectors.detection import Detection, member_table
 from gadengine.detectors.rings.flows import flow_proposals
 from gadengine.detectors.rings.groups import Proposal, dense_proposals
 from gadengine.detectors.rings.likeness import learn_likeness
 from gadengine.detectors.rings.oddness import distrust_scores, oddness
-from gadengine.graph import symmetric_adjacency
+from gadengine.detectors.rings.reasons import explain_group, explain_node
+from gadengine.features import Features
+from gadengine.graph import Graph, symmetric_adjacency
 from gadengine.kernels.cores import core_numbers
+from gadengine.options import DEFAULT_ALPHA, option
 
 CONFIDENT = 0.5
 _COLUMNS = ["kind", "confidence", "evidence", "topology"]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Rings(Detector):
-    """Groups with improbable links between strangers (topology), and odd nodes (attribute)."""
+    """Groups with improbable links between strangers (topology), and odd nodes (attribute).
 
-    name: ClassVar[str] = "rings"
+    Each graph is its own background, so fitting keeps nothing.
+    """
 
-    most_groups: int = 2_000
-    flows: bool = True
+    name = "rings"
+    gives = Gives(alpha=True, groups=True)
 
-    def __post_init__(self) -> None:
-        self.require_positive("most_groups")
+    most_groups: int = option(2_000, "The most groups to list.", least=1)
+    flows: bool = option(True, "Whether to look for fans and cycles.")
 
-    def detect(self, task: Task) -> Detection:
-        graph, features = task.graph, task.features
+    explain_group = staticmethod(explain_group)
+    explain_node = staticmethod(explain_node)
+
+    def examine(self, graph: Graph) -> Detection:
+        features = Features.of(graph)
         rating = graph.edge_values("rating")
         if rating is not None and (rating < 0).any() and (rating >= 0).any():
             friendly, (source, target) = ~(rating < 0), graph.endpoints
@@ -42,9 +49,9 @@ class Rings(Detector):
         else:
             friendly = np.ones(len(graph.edges), bool)
             ties, core, distrust = graph.adjacency, features.core, None
-        task.report(0.1)
+        self.report(0.1)
         likeness = learn_likeness(ties, features.profile)
-        task.report(0.3)
+        self.report(0.3)
         nodes = oddness(features, ties, likeness, distrust)
 
         proposals = []
@@ -52,9 +59,9 @@ class Rings(Detector):
             (0.5, dense_proposals(ties, core, likeness)),
             (0.8, flow_proposals(graph, friendly) if self.flows else ()),
         ):
-            task.report(done)
+            self.report(done)
             for proposal in found:
-                task.report(done)
+                self.report(done)
                 if distrust is not None:
                     proposal["confidence"] *= _unvouched(proposal["nodes"], ties, distrust)
                 proposals.append(proposal)

@@ -32,6 +32,10 @@ class Dealings(NamedTuple):
     rows: np.ndarray
     time: np.ndarray
     amount: np.ndarray
+    first: np.ndarray
+    """Where its rows start in ``row_times`` and ``row_amounts``."""
+    row_times: np.ndarray
+    row_amounts: np.ndarray
 
 
 def flow_proposals(graph: Graph, usable: np.ndarray) -> Iterator[Proposal]:
@@ -70,14 +74,17 @@ def _one_off_dealings(
     source, target = (ends[usable].astype(np.int64) for ends in graph.endpoints)
     elapsed = np.nan_to_num(time - np.fmin.reduce(time))
     period = (elapsed / (elapsed.max() or 1) * (_PERIODS - 1e-6)).astype(np.int64)
-    keys, deal, rows = np.unique(
-        (source * len(graph) + target) * _PERIODS + period, return_inverse=True, return_counts=True
-    )
+    keys = (source * len(graph) + target) * _PERIODS + period
+    order = np.argsort(keys)
+    keys, time, amount = keys[order], time[order], amount[order]
+    first = np.flatnonzero(np.diff(keys, prepend=-1))
+    keys, rows = keys[first], np.diff(first, append=len(keys))
     _, periods = np.unique(keys // _PERIODS, return_counts=True)
-    means = (np.bincount(deal, values) / rows for values in (time, amount))
+    means = (np.add.reduceat(values, first) / rows for values in (time, amount))
     ends = (part.astype(np.int32) for part in np.divmod(keys // _PERIODS, len(graph)))
     one_off = np.repeat(periods < _HABIT, periods)
-    return Dealings(*(column[one_off] for column in (*ends, rows, *means)))
+    kept = (column[one_off] for column in (*ends, rows, *means, first))
+    return Dealings._make([*kept, time, amount])
 
 
 def _fans(kind: str, by_node: RowsByNode, deals: Dealings) -> Iterator[Proposal]:
@@ -130,13 +137,15 @@ def _strongest(evidence: np.ndarray) -> np.ndarray:
 def _proposal(
     kind: str, nodes: np.ndarray, evidence: float, deals: Dealings, chosen: np.ndarray
 ) -> Proposal:
+    spans = zip(deals.first[chosen], deals.rows[chosen], strict=True)
+    rows = np.concatenate([np.arange(first, first + count) for first, count in spans])
     return {
         "nodes": nodes,
         "kind": kind,
         "evidence": evidence,
         "confidence": evidence / (evidence + HALF_SURE),
-        "payments": deals.rows[chosen].sum(),
-        "duration": np.ptp(deals.time[chosen]),
-        "least_amount": deals.amount[chosen].min(),
-        "greatest_amount": deals.amount[chosen].max(),
+        "payments": len(rows),
+        "duration": np.ptp(deals.row_times[rows]),
+        "least_amount": deals.row_amounts[rows].min(),
+        "greatest_amount": deals.row_amounts[rows].max(),
     }

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import expit
 
-from gadengine.detectors.contract import STRANGE, UNLIKE
+from gadengine.detectors.detection import link_odds
 from gadengine.detectors.rings.likeness import Likeness
 from gadengine.kernels.dense_groups import Found, find_groups
 from gadengine.kernels.kernel import kernel
@@ -17,6 +17,7 @@ Proposal = dict[str, Any]
 """A row of the groups table, with its ``nodes``."""
 
 HALF_SURE = 30.0  # nats of evidence that give a dense group a confidence of one half
+UNLIKE, STRANGE = 0.62, 0.82  # the unlikeness and strangeness that make a group half suspect
 
 
 def dense_proposals(ties: sp.csr_array, core: np.ndarray, likeness: Likeness) -> Iterator[Proposal]:
@@ -45,20 +46,15 @@ def dense_proposals(ties: sp.csr_array, core: np.ndarray, likeness: Likeness) ->
 
 
 def _describe(found: Found, degree: np.ndarray, ends: int, strangeness: float) -> Proposal:
-    reach = degree[found.nodes].astype(np.float64)
-    size, far = len(reach), int(found.sides.sum())
-    if far:
-        possible, products = far * (size - far), (reach @ found.sides) * (reach @ (1 - found.sides))
-    else:
-        possible, products = size * (size - 1) // 2, (reach.sum() ** 2 - reach @ reach) / 2
+    first_side = len(found.nodes) - int(found.sides.sum())
+    nodes = found.nodes[np.argsort(found.sides, kind="stable")]
     return {
-        "nodes": found.nodes[np.argsort(found.sides, kind="stable")],
-        "first_side": size - far,
-        "kind": "block" if far else "ring",
+        "nodes": nodes,
+        "first_side": first_side,
+        "kind": "block" if first_side < len(nodes) else "ring",
         "evidence": found.evidence,
         "links": found.links,
-        "possible": possible,
-        "expected": min(products / ends, possible),
+        **link_odds(degree[nodes], first_side, ends),
         "strangeness": strangeness,
     }
 

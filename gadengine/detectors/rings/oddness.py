@@ -6,9 +6,8 @@ import scipy.sparse as sp
 from scipy.special import chdtrc, ndtri
 
 from gadengine.detectors.rings.likeness import Likeness
-from gadengine.evaluation.metrics import percentile
 from gadengine.features import Features
-from gadengine.features.encoding import tf_idf
+from gadengine.features.counts import column_rarity, tf_idf
 from gadengine.graph import Graph
 from gadengine.kernels.neighbourhoods import (
     neighbour_mean,
@@ -16,6 +15,7 @@ from gadengine.kernels.neighbourhoods import (
     two_hop_mean,
     unit_rows,
 )
+from gadengine.kernels.ranks import percentile
 
 _PRIOR_RATINGS = 2
 
@@ -31,13 +31,11 @@ def oddness(
     evidence = {}
     if features.profile.shape[1]:
         evidence["by_attributes"] = _attribute_evidence(features, ties, likeness)
-    if features.activity.origins:
+    if features.activity.size:
         # Where attributes explain the links, busy or idle is mostly a matter of what a node is.
-        evidence["by_activity"] = _extremeness(features.activity.values) * (
-            1 - 0.6 * likeness.strength
-        )
+        evidence["by_activity"] = _extremeness(features.activity) * (1 - 0.6 * likeness.strength)
     if not evidence:
-        evidence["by_structure"] = _extremeness(features.structure.values)
+        evidence["by_structure"] = _extremeness(features.structure)
     if "by_attributes" not in evidence and not {"amount", "rating", "time"} & set(
         features.graph.edges
     ):
@@ -64,7 +62,8 @@ def _attribute_evidence(features: Features, ties: sp.csr_array, likeness: Likene
     context += near / 2
     mismatch = -np.einsum("ij,ij->i", vectors, unit_rows(context))
     if features.counts is not None:  # rare words in common, which the leading components lose
-        shared = np.sqrt(sparse_affinity(ties, tf_idf(features.counts)).clip(0))
+        words = tf_idf(features.counts, column_rarity(features.counts))
+        shared = np.sqrt(sparse_affinity(ties, words).clip(0))
         mismatch -= likeness.strength / 2 * shared * mismatch.std() / (shared.std() or 1)
     alone = np.diff(ties.indptr) == 0
     mismatch[alone] = np.median(mismatch)
@@ -72,7 +71,7 @@ def _attribute_evidence(features: Features, ties: sp.csr_array, likeness: Likene
 
     if features.counts is None:
         # An extreme row of a centred table already points away from its context.
-        extreme, most = _extremeness(features.attributes.values), 0.2
+        extreme, most = _extremeness(features.attributes), 0.2
     else:
         extreme, most = tail_evidence(features.magnitude), 0.55
     weight = most * _corroboration(mismatch_rank, percentile(features.magnitude))

@@ -1,0 +1,115 @@
+"""Arguments that commands share, and what they stand for."""
+
+from __future__ import annotations
+
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import gadengine
+from gadengine.errors import InputError
+from gadengine.options import Injection, Option, ReadOptions, RunOptions, flag, options_of
+
+if TYPE_CHECKING:
+    from gadengine.graph import Graph
+
+RUN_HELP = "A run's folder, or its id from `gadengine runs`."
+names = Option((), kind=tuple).parse
+
+
+def add_options(parser: Any, declared: type, *only: str, defaults: bool = True) -> None:
+    """A flag for each option. One that is not given is absent from the arguments."""
+    for name, option in options_of(declared).items():
+        if only and name not in only:
+            continue
+        details: dict[str, Any] = {"action": BooleanOptionalAction}
+        if option.kind is not bool:
+            metavar = option.metavar or "|".join(option.choices) or name.rpartition("_")[2].upper()
+            details = {"type": option.parse, "metavar": metavar}
+        usual = defaults and option.default is not None and option.kind is not bool
+        help = option.help + f" Default: {option.default}." * usual
+        parser.add_argument(flag(name), default=SUPPRESS, help=help, **details)
+
+
+def chosen(given: Namespace, declared: type) -> dict[str, Any]:
+    return {name: getattr(given, name) for name in options_of(declared) if name in given}
+
+
+def add_input(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "graph",
+        metavar="GRAPH",
+        help="An edge list or graph file, or a public data set such as public:cora.",
+    )
+    group = parser.add_argument_group(
+        "input", "Roles are proposed from the data; '' names no column."
+    )
+    group.add_argument("--nodes", metavar="FILE", help="A table of node attributes.")
+    group.add_argument("--labels", metavar="FILE", help="Labels, or a list of known-bad ids.")
+    add_options(group, ReadOptions)
+
+
+def read_input(given: Namespace) -> Graph:
+    source, options = given.graph, ReadOptions(**chosen(given, ReadOptions))
+    if source.startswith("public:"):
+        from gadengine.experiments.datasets import load_dataset
+        from gadengine.store.library import data_folder
+
+        name = source.removeprefix("public:")
+        source = load_dataset(name, data_folder() / "datasets", options.split_seed)
+    return gadengine.as_graph(source, given.nodes, given.labels, options)
+
+
+def add_injection(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "anomalies to plant", "The default is ARISE's recipe, sized to the graph."
+    )
+    add_options(group, Injection, defaults=False)
+    group.add_argument(
+        "--ratio",
+        type=ratio,
+        metavar="T:A",
+        help="Share the anomalies between topology and attributes.",
+    )
+
+
+def read_injection(given: Namespace, graph: Graph) -> Injection | None:
+    changes = chosen(given, Injection)
+    if not changes and given.ratio is None:
+        return None
+    recipe = replace(Injection.suited_to(graph), **changes)
+    if given.ratio is None:
+        return recipe
+    total = recipe.rings * recipe.ring_size + recipe.attribute_anomalies
+    topology, attribute = given.ratio
+    shared = recipe.from_ratio(topology, attribute, total, recipe.ring_size)
+    return replace(recipe, rings=shared.rings, attribute_anomalies=shared.attribute_anomalies)
+
+
+def ratio(text: str) -> tuple[int, int]:
+    topology, attribute = text.split(":")
+    return int(topology), int(attribute)
+
+
+def add_run(parser: ArgumentParser, output: str) -> None:
+    parser.add_argument("run", metavar="RUN", help=RUN_HELP)
+    add_options(parser, RunOptions, "alpha", defaults=False)
+    parser.set_defaults(alpha=None)
+    add_output(parser, output)
+
+
+def run_folder(name: str) -> Path:
+    if Path(name).exists():
+        return Path(name)
+    try:
+        return gadengine.Library().folder(name)
+    except InputError:
+        raise InputError(
+            f"{name} is neither a folder nor a saved run. `gadengine runs` lists those."
+        ) from None
+
+
+def add_output(parser: ArgumentParser, name: str, required: bool = True) -> None:
+    parser.add_argument("--out", type=Path, required=required, metavar=name)
+    parser.add_argument("--force", action="store_true", help="Replace any file of that name.")

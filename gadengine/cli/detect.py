@@ -1,0 +1,110 @@
+"""Score every node and find suspicious substructures."""
+
+import ast
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import gadengine
+from gadengine.cli.arguments import (
+    add_input,
+    add_options,
+    chosen,
+    names,
+    read_input,
+)
+from gadengine.cli.output import progress_bars, say
+from gadengine.detectors.registry import DETECTORS, default_detectors, detector_class, title
+from gadengine.errors import InputError
+from gadengine.options import RunOptions, options_of
+from gadengine.wording import interval
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_input(parser)
+    parser.add_argument(
+        "--detectors",
+        type=names,
+        metavar="NAME,...",
+        help=f"Of {', '.join(DETECTORS)}, or anyone's as module:Class. "
+        "Default: what suits the data.",
+    )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="DETECTOR.SETTING=VALUE",
+        help="`gadengine detectors` lists the settings.",
+    )
+    add_options(parser, RunOptions)
+    parser.add_argument(
+        "--out", type=Path, metavar="RUN", help="A folder. Default: among your saved runs."
+    )
+
+
+def run(given: Namespace) -> None:
+    from gadengine.store.runs import check_destination
+
+    options = RunOptions(**chosen(given, RunOptions))
+    if given.out is not None:
+        check_destination(given.out)
+    with progress_bars() as progress:
+        progress("reading", 0)
+        graph = read_input(given)
+        progress("reading", 1)
+        detectors = _detectors(given, labelled=graph.labels is not None)
+        found = gadengine.detect(graph, detectors, **vars(options), progress=progress)
+        progress("saving", 0)
+        saved = given.out or gadengine.Library().save(found)
+        if given.out is not None:
+            gadengine.save_run(found, given.out)
+        progress("saving", 1)
+    _summarise(found)
+    say("", f"Saved. Explore it with: gadengine dashboard {saved}")
+
+
+def _detectors(given: Namespace, labelled: bool) -> list[Any]:
+    from gadengine.runs.plan import name_columns
+
+    wanted = given.detectors or default_detectors(labelled)
+    if any(":" in name for name in wanted):
+        sys.path.append(str(Path.cwd()))  # where a user's own module is likely to be
+    sources = dict(zip(name_columns(wanted), wanted, strict=True))
+    settings: dict[str, dict[str, Any]] = {column: {} for column in sources}
+    for assignment in given.set:
+        key, _, text = assignment.partition("=")
+        column, _, setting = key.partition(".")
+        if column not in settings:
+            raise InputError(
+                f"--set {assignment} names no detector of this run: {', '.join(settings)}."
+            )
+        settings[column][setting] = _value(column, sources[column], setting, text)
+    return [gadengine.make_detector(sources[column], **settings[column]) for column in sources]
+
+
+def _value(column: str, source: str, setting: str, text: str) -> Any:
+    declared = options_of(detector_class(source))
+    if declared and setting not in declared:
+        raise InputError(f"{column} has no setting {setting!r}; it has {', '.join(declared)}.")
+    if declared and declared[setting].kind in (bool, int, float, str):
+        return declared[setting].parse(text)
+    with suppress(ValueError, SyntaxError):  # another library's setting, written as in Python
+        return ast.literal_eval(text)
+    return text
+
+
+def _summarise(found: Any) -> None:
+    say(*gadengine.io.describe(found.graph), *found.notes, "", found.blend.reason)
+    for group in found.substructures().head(3).itertuples():
+        weak = ", a weak lead" * (group.lead == "weak")
+        reason = gadengine.group_reasons(found, group.substructure)[0]
+        say(f"  Group {group.substructure} ({group.kind}{weak}): {reason}")
+    if (comparison := found.evaluate()) is not None:
+        width = max(len(title(name)) for name in comparison.scores) + 3
+        say("", f"Measured on {comparison.basis}:", f"  {'':{width}}{'AUC':23}Average precision")
+        for name, row in comparison.metrics.iterrows():
+            cells = f"{interval(row, 'auc'):23}{interval(row, 'average_precision')}"
+            say(f"  {title(name):{width}}{cells}")
+        say(*comparison.findings())

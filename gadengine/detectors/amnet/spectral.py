@@ -1,0 +1,54 @@
+"""AMNet's network on a graph: training on the labelled rows, and scoring all of them."""
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from gadengine.detectors.amnet import AMNet
+from gadengine.detectors.amnet.filters import chebyshev_terms, normalised_adjacency, responses
+from gadengine.detectors.amnet.model import Network
+from gadengine.detectors.amnet.training import batches, fit
+from gadengine.detectors.detection import Detection
+from gadengine.detectors.device import chunk_rows, seeded, upload
+from gadengine.graph import Graph
+from gadengine.graph.splits import Supervision
+
+
+def train(
+    graph: Graph, inputs: Tensor, supervision: Supervision, settings: AMNet
+) -> tuple[Network, pd.DataFrame]:
+    seed, restricted = settings.options.seed, settings.network == "bernstein"
+    with seeded(seed):
+        sizes = inputs.shape[1], settings.hidden, settings.filters, settings.order
+        model = Network(*sizes, restricted).to(inputs.device)
+    # The terms are fixed, so training touches the labelled rows and never the graph.
+    parts = batches(supervision, settings.batch_size, seed)
+    labelled = upload(np.concatenate(parts), inputs.device)
+    operator = normalised_adjacency(graph.adjacency, inputs.device)
+    terms = torch.stack(
+        [term[labelled] for term in chebyshev_terms(operator, inputs, settings.order)]
+    )
+    by_part = [part.contiguous() for part in terms.split(list(map(len, parts)), dim=1)]
+    return model, fit(model, lambda part: model(by_part[part]), parts, supervision, settings)
+
+
+@torch.no_grad()
+def examine(model: Network, graph: Graph, inputs: Tensor) -> Detection:
+    coefficients = model.coefficients().detach()
+    filters, terms = coefficients.shape
+    filtered = inputs.new_zeros(filters, *inputs.shape)
+    operator = normalised_adjacency(graph.adjacency, inputs.device)
+    for j, term in enumerate(chebyshev_terms(operator, inputs, terms - 1)):
+        filtered.addcmul_(coefficients[:, j, None, None], term)
+    rows = chunk_rows(inputs.device, 16 * filters * model.classifier.in_features)
+    chunks = map(model.classify, inputs.split(rows), filtered.split(rows, dim=1))
+    logits, attention = (torch.cat(parts, -1).cpu() for parts in zip(*chunks, strict=True))
+
+    frequency = np.linspace(0, 1, 101)
+    gains = responses(coefficients.cpu().numpy(), frequency)
+    nodes = {f"attention_{k}": shares for k, shares in enumerate(attention.numpy())}
+    curves = {"frequency": frequency} | {f"filter_{k}": gain for k, gain in enumerate(gains)}
+    return Detection(
+        pd.DataFrame({"score": logits.numpy()} | nodes), {"filters": pd.DataFrame(curves)}
+    )

@@ -1,0 +1,123 @@
+"""Other libraries' outlier estimators, under our contract."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from inspect import signature
+from typing import Any, Self
+from unittest.mock import patch
+
+import numpy as np
+
+from gadengine.detectors.contract import Detector, require_fitted
+from gadengine.errors import InputError
+from gadengine.features import Features
+from gadengine.graph import Graph
+
+
+def as_detector(given: Any) -> Detector:
+    if isinstance(given, type):
+        raise InputError(f"{given.__name__} is a class. Give an instance: {given.__name__}().")
+    if isinstance(given, Detector):
+        return given
+    # Told by the class's origin, so that no library is imported just to ask.
+    libraries = {kind.__module__.partition(".")[0] for kind in type(given).__mro__}
+    if "pygod" in libraries:
+        return GraphEstimator(given)
+    if "sklearn" in libraries and given.__sklearn_tags__().estimator_type == "outlier_detector":
+        return TableEstimator(given)
+    raise InputError(
+        f"A {type(given).__name__} is no detector. Give a name, a gadengine.Detector, "
+        "a scikit-learn outlier estimator or a PyGOD detector."
+    )
+
+
+class Estimator(Detector):
+    """Fits a copy, so that the caller's own is left as it was."""
+
+    def __init__(self, estimator: Any) -> None:
+        self.estimator, self.name = estimator, type(estimator).__name__
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        names = signature(type(self.estimator)).parameters
+        return {name: value for name, value in vars(self.estimator).items() if name in names}
+
+
+class TableEstimator(Estimator):
+    """A scikit-learn outlier estimator, on ``Features.matrix``."""
+
+    def fit(self, graph: Graph) -> Self:
+        features, estimator = Features.of(graph), deepcopy(self.estimator)
+        unseeded = [
+            name
+            for name, value in estimator.get_params().items()
+            if name.endswith("random_state") and value is None
+        ]
+        estimator.set_params(**dict.fromkeys(unseeded, self.options.seed))
+        self.encoders_, self.estimator_ = features.encoders, estimator.fit(features.matrix)
+        return self
+
+    def score(self, graph: Graph) -> np.ndarray:
+        require_fitted(self)
+        features, estimator = Features.of(graph, self.encoders_), self.estimator_
+        last = estimator[-1] if hasattr(estimator, "steps") else estimator
+        if hasattr(last, "negative_outlier_factor_") and features is Features.of(graph):
+            return -last.negative_outlier_factor_  # else each node would be its own neighbour
+        if not hasattr(estimator, "decision_function"):
+            raise InputError(f"{self.name} cannot score another graph. Make it with novelty=True.")
+        # PyOD's estimators rise with oddness, and scikit-learn's fall.
+        sign = 1 if hasattr(last, "decision_scores_") else -1
+        return sign * estimator.decision_function(features.matrix)
+
+
+class GraphEstimator(Estimator):
+    """A PyGOD detector, on the undirected links and the attributes, or else derived features."""
+
+    def fit(self, graph: Graph) -> Self:
+        from gadengine.detectors.device import seeded
+
+        features, estimator = Features.of(graph), deepcopy(self.estimator)
+        with seeded(self.options.seed), _whole_graph_batches(self.estimator):
+            estimator.fit(_as_data(features))
+        self.encoders_, self.estimator_ = features.encoders, estimator
+        return self
+
+    def score(self, graph: Graph) -> np.ndarray:
+        from gadengine.detectors.device import seeded
+
+        require_fitted(self)
+        features = Features.of(graph, self.encoders_)
+        if features is Features.of(graph):
+            return self.estimator_.decision_score_.detach().cpu().numpy()
+        with seeded(self.options.seed), _whole_graph_batches(self.estimator):
+            return self.estimator_.decision_function(_as_data(features)).detach().cpu().numpy()
+
+
+def _as_data(features: Features) -> Any:
+    import torch
+    from torch_geometric.data import Data
+
+    x = features.attributes
+    if features.counts is not None:
+        x = np.hstack([x, features.counts.toarray()])
+    edges = np.array(features.graph.adjacency.nonzero(), np.int64)
+    return Data(torch.tensor(x if x.size else features.matrix), torch.from_numpy(edges))
+
+
+@contextmanager
+def _whole_graph_batches(estimator: Any) -> Iterator[None]:
+    """By default PyGOD samples the whole graph as one batch, with a library that pip lacks."""
+    import torch
+
+    def one_batch(data: Any, *_: Any, **__: Any) -> list[Any]:
+        data.batch_size, data.n_id = data.num_nodes, torch.arange(data.num_nodes)
+        return [data]
+
+    if getattr(estimator, "batch_size", None) == 0 and set(estimator.num_neigh) == {-1}:
+        with patch(f"{estimator.fit.__module__}.NeighborLoader", one_batch):
+            yield
+    else:
+        yield

@@ -1,0 +1,29 @@
+"""Runs of earlier formats, brought up to date as they are read. Their files are never changed."""
+
+from typing import Any
+
+import pandas as pd
+
+from gadengine.detectors.registry import DETECTORS, detector_class
+
+Manifest = dict[str, Any]
+Tables = dict[str, pd.DataFrame]
+
+
+def migrate(manifest: Manifest, tables: Tables) -> None:
+    if manifest["format_version"] == 1:
+        _from_format_1(manifest, tables)
+
+
+def _from_format_1(manifest: Manifest, tables: Tables) -> None:
+    # Alpha moved a blend only as far as the fused score weighed in it. Its saved scores stand.
+    ranking = manifest["ranking"]
+    ranking["tilt"] = {
+        name: weight
+        for name, weight in ranking["coefficients"].items()
+        if "score" not in tables[f"{name}.nodes"]
+    }
+    ran = [name for name in manifest["seconds"] if name in DETECTORS]
+    manifest["learners"] = [name for name in ran if detector_class(name).needs.labels]
+    manifest["split_seed"] = 0
+    tables.pop("activity", None)  # its float32 lost cents, so it is derived anew

@@ -1,0 +1,28 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import gadengine
+from gadengine import make_detector
+from gadengine.detectors.trees.inputs import TreeInputs
+
+
+def test_a_nodes_own_label_never_reaches_its_features(planted):
+    def row(labels, node):
+        graph = replace(planted, labels=labels)
+        return TreeInputs(graph, gadengine.Features.of(graph)).rows([node])
+
+    for node in (0, int(planted.degree.argmax())):
+        flipped = planted.labels.copy()
+        flipped[node] ^= 1
+        assert np.array_equal(row(planted.labels, node), row(flipped, node))
+
+
+def test_no_node_is_scored_by_a_model_that_saw_its_label(communities):
+    noise = (np.random.default_rng(0).random(600) < 0.4).astype(np.int8)
+    graph = replace(communities, labels=noise)
+    trees = make_detector("trees", trees=10, boosting_rounds=30).fit(graph)
+    for same_ids in (graph, replace(graph)):
+        assert roc_auc_score(noise, trees.score(same_ids)) == pytest.approx(0.5, abs=0.08)
