@@ -4,11 +4,14 @@ import ast
 import doctest
 import inspect
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import gadengine
+from gadengine.cli import main
 from gadengine.detectors.registry import DETECTORS
 
 ROOT = Path(__file__).parents[1]
@@ -47,3 +50,12 @@ def test_a_detectors_name_is_in_its_own_folder_and_the_registry_alone():
         texts = {node.value for node in nodes if isinstance(node, ast.Constant)}
         own = DETECTORS if path.name == "registry.py" else (path.stem, path.parent.name)
         assert not (texts & set(DETECTORS)) - set(own), path
+
+
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/inputs.md", "docs/interfaces.md", "docs/own-detectors.md"]
+)
+def test_the_manuals_python_runs_outside_the_checkout(page, tmp_path):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    main(["sample", str(tmp_path / "data")])
+    assert subprocess.check_output([sys.executable, "-c", "\n".join(blocks)], cwd=tmp_path)

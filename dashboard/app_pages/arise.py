@@ -108,7 +108,7 @@ def regions(view: View) -> None:
         drawing = draw(run, run.score(view.ranking, view.alpha), substructure=chosen)
         subject, opener = f"{address.get('run')} region {chosen}", partial(open_node, view)
         bad = known_bad(run, view.reviewed)
-        network.show(drawing, subject, None, bad, view.reviewed, opener, opener)
+        network.show(drawing, subject, None, bad, view.reviewed, opener)
         text.muted(" ".join(drawing.notes))
 
 

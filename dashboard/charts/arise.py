@@ -10,21 +10,26 @@ from charts.theme import METRICS, figure, line, plain, rule
 from gadengine.palette import BLUE, GREY, HEAT, ORANGE, VERMILION
 
 _HEIGHT = 340
-_UNIT = {"range": [-0.03, 1.03], "fixedrange": True}
+_UNIT = {"range": [-0.04, 1.04], "fixedrange": True}
+_SPREAD, _GOLDEN = 0.025, 0.618034
 
 
 def plane(nodes: pd.DataFrame, alpha: float) -> go.Figure:
     """Each point's ``customdata`` is its node's position."""
+    # A region's nodes share one topology score, and would hide each other.
+    nodes = nodes.assign(x=nodes["topology"] + _SPREAD * (2 * (nodes.index * _GOLDEN % 1) - 1))
     traces = [
         {
             "type": "scatter",
             "mode": "markers",
-            "x": part["topology"].to_numpy(),
+            "x": part["x"].to_numpy(),
             "y": part["attribute"].to_numpy(),
             "customdata": part.index.tolist(),
-            "text": [plain(node) for node in part["node"]],
-            "name": ("The rest", "Top K")[top] + ", labelled anomalous" * bad,
-            "hovertemplate": "%{text}<br>topology %{x:.2f}, attribute %{y:.2f}<extra></extra>",
+            "text": [
+                f"{plain(row.node)}<br>topology {row.topology:.2f}" for row in part.itertuples()
+            ],
+            "name": ("The rest", "The top")[top] + ", labelled anomalous" * bad,
+            "hovertemplate": "%{text}, attribute %{y:.2f}<extra></extra>",
             "marker": {
                 "color": VERMILION if top else BLUE,
                 "symbol": "diamond" if bad else "circle",
@@ -42,7 +47,7 @@ def plane(nodes: pd.DataFrame, alpha: float) -> go.Figure:
     boundary = {"x0": start.real, "y0": start.imag, "x1": end.real, "y1": end.imag}
     return figure(
         traces,
-        "Topology: in a dense region of unlike nodes",
+        "Topology: in a dense region of unlike nodes (ties spread a little)",
         "Attribute: unlike its neighbours",
         _HEIGHT,
         xaxis=_UNIT,
@@ -74,7 +79,6 @@ def hierarchy(tree: pd.DataFrame, lowest: float, chosen: int) -> go.Figure:
         "textposition": "inside",
         "insidetextanchor": "middle",
         "textangle": 0,
-        "textfont": {"color": "#1B2430"},
         "hovertext": [
             f"Group {region.Index}: {region.size:,} nodes<br>"
             f"k = {region.k:.0f}, similarity {region.similarity:.2f}"
@@ -99,7 +103,7 @@ def hierarchy(tree: pd.DataFrame, lowest: float, chosen: int) -> go.Figure:
         _HEIGHT,
         barmode="overlay",
         xaxis={"showticklabels": False, "fixedrange": True},
-        yaxis={"fixedrange": True, "tickformat": ",d"},
+        yaxis={"fixedrange": True, "dtick": math.ceil((tree["k"].max() - base.min()) / 8)},
     )
 
 

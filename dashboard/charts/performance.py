@@ -3,57 +3,30 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from charts.theme import Trace, figure, histogram, line
+from charts.theme import figure, histogram, line
 from gadengine.detectors.registry import DETECTORS, kind_of, title
 from gadengine.evaluation.comparison import Comparison
 from gadengine.palette import BLUE, GREY, SERIES, VERMILION
 from gadengine.runs.run import BEFORE
 
 _UNIT = {"range": [-0.01, 1.02]}
+_FOUND = "Share of anomalies found"
 
 
 def roc(comparison: Comparison, shown: str) -> go.Figure:
-    curves = comparison.curves.items()
-    traces = [
-        _ranking(comparison, name, curve["false_alarm_rate"], curve["recall"], shown)
-        for name, curve in curves
-    ]
-    return figure(
-        traces[::-1],
-        "Share of normal nodes flagged",
-        "Share of anomalies found",
-        xaxis=_UNIT,
-        yaxis=_UNIT,
-        showlegend=False,
-    )
+    curves = {name: (c["false_alarm_rate"], c["recall"]) for name, c in comparison.curves.items()}
+    return _curves(comparison, curves, shown, "Share of normal nodes flagged", _FOUND, _UNIT)
 
 
 def precision_recall(comparison: Comparison, shown: str) -> go.Figure:
-    curves = comparison.curves.items()
-    traces = [
-        _ranking(comparison, name, curve["recall"], curve["precision"], shown)
-        for name, curve in curves
-    ]
-    return figure(
-        traces[::-1],
-        "Share of anomalies found",
-        "Precision",
-        xaxis=_UNIT,
-        yaxis=_UNIT,
-        showlegend=False,
-    )
+    curves = {name: (c["recall"], c["precision"]) for name, c in comparison.curves.items()}
+    return _curves(comparison, curves, shown, _FOUND, "Precision", _UNIT)
 
 
 def precision_at_k(comparison: Comparison, shown: str, anomaly_type: str | None) -> go.Figure:
     table = comparison.precision_at_k(anomaly_type)
-    traces = [_ranking(comparison, name, table.index, table[name], shown) for name in table]
-    return figure(
-        traces[::-1],
-        "K, the nodes reviewed",
-        "Precision in the top K",
-        yaxis=_UNIT,
-        showlegend=False,
-    )
+    curves = {name: (table.index, table[name]) for name in table}
+    return _curves(comparison, curves, shown, "K, the nodes reviewed", "Precision in the top K", {})
 
 
 def score_distribution(score: np.ndarray, cut: float) -> go.Figure:
@@ -85,5 +58,11 @@ def style_of(comparison: Comparison, name: str) -> tuple[str, str]:
     return SERIES[-1 - own.index(name) % len(SERIES)], "solid"
 
 
-def _ranking(comparison: Comparison, name: str, x: object, y: object, shown: str) -> Trace:
-    return line(x, y, title(name), *style_of(comparison, name), 3 if name == shown else 1.6)
+def _curves(
+    comparison: Comparison, curves: dict[str, tuple], shown: str, x: str, y: str, xaxis: dict
+) -> go.Figure:
+    traces = [
+        line(xs, ys, title(name), *style_of(comparison, name), 3 if name == shown else 1.6)
+        for name, (xs, ys) in curves.items()
+    ]
+    return figure(traces[::-1], x, y, xaxis=xaxis, yaxis=_UNIT, showlegend=False)

@@ -42,7 +42,7 @@ def show(
     known_bad: np.ndarray,
     reviewed: np.ndarray,
     on_click: Callable[[int], None],
-    on_expand: Callable[[int], None],
+    on_expand: Callable[[int], None] | None = None,
 ) -> None:
     """The view is fitted anew only when ``subject`` changes."""
     network = build(drawing, known_bad, reviewed)
@@ -62,9 +62,10 @@ def show(
             "subject": subject,
             "selected": selected,
             "heat": HEAT,
+            "expands": on_expand is not None,
         },
         on_clicked_change=relay("clicked", on_click),
-        on_expanded_change=relay("expanded", on_expand),
+        on_expanded_change=relay("expanded", on_expand or on_click),
     )
     with st.container(key="vis"):
         _library()

@@ -31,5 +31,7 @@ def widget(option: Option, value: Any, **common: Any) -> Any:
     )
     if option.kind is float and None not in (least, most, value):
         return st.slider(min_value=least, max_value=most, value=value, step=0.05, **common)
-    shape = {"step": 1} if option.kind is int else {"step": 0.05, "format": "%g"}
+    step = 10.0 ** math.floor(math.log10(min(abs(value or 1), 0.1)))
+    shape = {"step": 1} if option.kind is int else {"step": step, "format": "%g"}
+    common["placeholder"] = "Optional"
     return st.number_input(min_value=least, max_value=most, value=value, **shape, **common)

@@ -18,6 +18,7 @@ PAPER_RATIOS = ((9, 1), (7, 3), (1, 1), (3, 7), (1, 9))
 """Topology to attribute anomalies, as in the paper's table XI."""
 DONOR_CANDIDATES = 50
 SHUFFLE_ROUNDS = 20
+MOST_LINKS = 50_000_000
 
 
 def inject(graph: Graph, injection: Injection, seed: int = 0) -> Graph:
@@ -43,6 +44,14 @@ def inject(graph: Graph, injection: Injection, seed: int = 0) -> Graph:
         )
     rng = np.random.default_rng(RunOptions(seed=seed).seed)
     largest = injection.largest_ring or injection.ring_size
+    pairs_in_a_block = injection.block_size**2 * (1 + injection.camouflage)
+    if (
+        injection.rings * largest * (largest - 1) / 2 + injection.blocks * pairs_in_a_block
+        > MOST_LINKS
+    ):
+        raise InputError(
+            f"This could plant over {MOST_LINKS:,} links. Ask for fewer or smaller groups."
+        )
     sizes = rng.integers(injection.ring_size, largest + 1, injection.rings)
     planted = int(sizes.sum()) + injection.attribute_anomalies
     planted += 2 * injection.blocks * injection.block_size

@@ -25,7 +25,9 @@ class Injection:
 
     rings: int = option(5, "Groups whose members are linked to each other.", least=0)
     ring_size: int = option(15, "The nodes in a ring.", least=3)
-    largest_ring: int | None = option(None, "Draw each ring's size up to this.", kind=int, least=3)
+    largest_ring: int | None = option(
+        None, "Draw each ring's size up to this.", kind=int, least=3, label="Ring size, up to"
+    )
     density: float = option(
         1.0,
         "The share of a group's pairs to link; 0.9 is the paper's edge-drop variant.",
@@ -33,7 +35,12 @@ class Injection:
         most=1,
     )
     densest: float | None = option(
-        None, "Draw each group's density up to this.", kind=float, positive=True, most=1
+        None,
+        "Draw each group's density up to this.",
+        kind=float,
+        positive=True,
+        most=1,
+        label="Density, up to",
     )
     blocks: int = option(0, "Groups of two sides, linked across.", least=0)
     block_size: int = option(15, "The nodes on each side of a block.", least=2)

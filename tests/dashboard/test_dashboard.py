@@ -50,6 +50,84 @@ def drawing(page, expression):
     return page.locator(".canvas[data-subject]").evaluate(f"({{ view }}) => {expression}")
 
 
+def chart_point(page, chart, place):
+    mark = page.locator(f"[class*=st-key-{chart}] .point").nth(place)
+    mark.scroll_into_view_if_needed()
+    box = mark.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def click_chart(page, chart, place):
+    page.mouse.move(*(point := chart_point(page, chart, place)))
+    page.locator(".hovertext").wait_for()
+    hovered = page.locator(".hovertext tspan").first.text_content()
+    settle(page)
+    page.mouse.click(*point, delay=60)
+    return hovered
+
+
+def test_inside_arise_follows_alpha_and_leads_to_its_regions_and_nodes(server, visit):
+    page = visit(server.url)
+    go(page, "Inside ARISE")
+    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    boundary = page.locator("[class*=st-key-plane] .shapelayer path").first
+    before = boundary.get_attribute("d")
+    page.get_by_role("slider").press("Home")
+    expect(boundary).not_to_have_attribute("d", before)
+    settle(page)
+
+    for place in (0, 1):
+        group, size = re.findall(r"\d+", click_chart(page, "hierarchy", place))
+        expect(page.get_by_role("heading", name=f"Group {group}: a core of {size}")).to_be_visible()
+        settle(page)
+        assert drawing(page, "view.nodes.get({ filter: (node) => node.size == 15 }).length") == int(
+            size
+        )
+    node = click_chart(page, "plane", -1)
+    expect(page.get_by_role("heading", level=2).first).to_contain_text(node)
+    assert "investigate" in page.url and "ranking=arise" in page.url
+    go(page, "Inside ARISE")
+    press(page, "Review it")
+    expect(page.get_by_text("of those found by ARISE")).to_be_visible()
+
+
+def test_a_run_with_ones_own_detector_opens_and_can_gain_arise(visit, tmp_path, planted):
+    class Busy(gadengine.Detector):
+        def score(self, graph):
+            return graph.degree
+
+    run_id = gadengine.Library(tmp_path).save(gadengine.detect(planted, [Busy()]))
+    with Server(tmp_path) as server:
+        page = visit(f"{server.url}/?run={run_id}")
+        expect(page.locator(".gad-metrics")).to_contain_text("Busy")
+        expect(page.locator(".st-key-roc .scatterlayer .trace")).to_have_count(3)
+        expect(page.get_by_role("slider")).to_be_disabled()
+        expect(page.get_by_text("No alpha: this ranking has one score")).to_be_visible()
+        go(page, "Investigate")
+        expect(page.get_by_text("Busy scores it above")).to_be_visible()
+        go(page, "Inside ARISE")
+        start(page, "Run ARISE on this graph")
+        expect(page.get_by_role("heading", name="The k-core hierarchy")).to_be_visible()
+        expect(page.get_by_role("slider")).to_be_enabled()
+
+
+def test_settings_on_the_upload_page_reach_the_run(visit, tmp_path):
+    with Server(tmp_path) as server:
+        page = visit(server.url)
+        upload(page, PAYMENTS)
+        press(page, "Settings")
+        page.get_by_text("ARISE settings").click()
+        for label, value in (("Seed", "4"), ("Epochs", "2")):
+            page.get_by_role("spinbutton", name=label).fill(value)
+            page.keyboard.press("Enter")
+            settle(page)
+        page.keyboard.press("Escape")
+        start(page, "Run")
+    library = gadengine.Library(tmp_path)
+    settings = library.load(library.runs()["run"][0]).settings
+    assert (settings["seed"], settings["detectors"]["arise"]["epochs"]) == (4, 2)
+
+
 def test_the_sample_fills_every_panel_and_the_slider_fuses_it_anew(server, visit):
     page = visit(server.url)
     expect(page.get_by_text("synthetic data")).to_be_visible()
@@ -186,7 +264,7 @@ def test_hosted_visitors_stay_apart_and_can_name_no_path(visit, tmp_path, sample
         expect(second.get_by_text(PAYMENTS.name)).to_have_count(0)
 
 
-def test_markup_in_ids_and_names_stays_text_on_every_page(visit, tmp_path, sample):
+def test_markup_in_ids_and_names_stays_text_on_every_page(visit, tmp_path, sample, quick):
     markup = (
         "=1+1 <img src=//localhost:9/a onerror=alert(1)> ![b](//localhost:9/b) **c** <a href=x>"
     )
@@ -195,7 +273,7 @@ def test_markup_in_ids_and_names_stays_text_on_every_page(visit, tmp_path, sampl
     graph = replace(
         sample, ids=markup + " " + sample.ids, title=markup, attributes=renamed, anomaly_types=types
     )
-    run_id = gadengine.Library(tmp_path).save(gadengine.detect(graph))
+    run_id = gadengine.Library(tmp_path).save(gadengine.detect(graph, quick[:4]))
     with Server(tmp_path) as server:
         page = visit(f"{server.url}/?run={run_id}")
         choose(page, "Anomaly type", "cycle")
@@ -213,8 +291,18 @@ def test_markup_in_ids_and_names_stays_text_on_every_page(visit, tmp_path, sampl
         expect(page.get_by_role("heading", level=2).first).to_contain_text("heron")
         page.get_by_text("All its features").click()
         expect(page.get_by_text("the mix that it gave this one")).to_be_visible()
-        for name in ("Investigate", "Overview", "Inside AMNet", "Experiments", "Runs and exports"):
+        for name in (
+            "Investigate",
+            "Overview",
+            "Inside ARISE",
+            "Inside AMNet",
+            "Experiments",
+            "Runs and exports",
+        ):
             go(page, name)
+            if name == "Inside ARISE":
+                page.mouse.move(*chart_point(page, "plane", -1))
+                expect(page.locator(".hovertext")).to_contain_text("<img src=")
             expect(page.get_by_role("heading", level=1)).to_have_text(markup)
             expect(page.get_by_test_id("stMain").locator("img, a[href=x]")).to_have_count(0)
         page.set_content(download(page, "Download the report").read_text())

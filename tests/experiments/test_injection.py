@@ -232,6 +232,8 @@ def test_what_cannot_be_planted_is_explained(bare):
         inject(replace(bare, attributes=pd.DataFrame({"age": [30] * SIZE})), Injection())
     with pytest.raises(InputError, match="3,000 anomalies among the 2,000 nodes"):
         inject(bare, replace(RINGS_ONLY, rings=200))
+    with pytest.raises(InputError, match="over 50,000,000 links"):
+        inject(bare, replace(BLOCKS_ONLY, camouflage=1e9))
     with pytest.raises(InputError, match="one side has 1"):
         inject(graph_of(0, np.arange(1, SIZE)), BLOCKS_ONLY)
 
