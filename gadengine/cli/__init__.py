@@ -8,6 +8,7 @@ import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
 from gadengine.errors import InputError
 from gadengine.package import VERSION
@@ -22,6 +23,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     given = _parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):  # an id may not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
+    if any(":" in name for name in getattr(given, "detectors", None) or ()):
+        sys.path.append(str(Path.cwd()))  # where the module of a user's own detector may be
     try:
         given.command(given)
     except InputError as error:

@@ -1,7 +1,6 @@
 """Score every node and find suspicious substructures."""
 
 import ast
-import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
@@ -66,12 +65,12 @@ def run(given: Namespace) -> None:
 
 
 def _detectors(given: Namespace, labelled: bool) -> list[Any]:
-    from gadengine.runs.plan import name_columns
+    from gadengine.runs.plan import free_name
 
-    wanted = given.detectors or default_detectors(labelled)
-    if any(":" in name for name in wanted):
-        sys.path.append(str(Path.cwd()))  # where a user's own module is likely to be
-    sources = dict(zip(name_columns(wanted), wanted, strict=True))
+    sources: dict[str, str] = {}
+    for source in given.detectors or default_detectors(labelled):
+        kind = detector_class(source)
+        sources[free_name(getattr(kind, "name", kind.__name__), sources)] = source
     settings: dict[str, dict[str, Any]] = {column: {} for column in sources}
     for assignment in given.set:
         key, _, text = assignment.partition("=")
@@ -89,7 +88,8 @@ def _value(column: str, source: str, setting: str, text: str) -> Any:
     if declared and setting not in declared:
         raise InputError(f"{column} has no setting {setting!r}; it has {', '.join(declared)}.")
     if declared and declared[setting].kind in (bool, int, float, str):
-        return declared[setting].parse(text)
+        declared[setting].check(value := declared[setting].parse(text), f"{column}.")
+        return value
     with suppress(ValueError, SyntaxError):  # another library's setting, written as in Python
         return ast.literal_eval(text)
     return text

@@ -10,11 +10,11 @@ from gadengine.wording import listing
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("names", nargs="*", metavar="NAME", help="Default: all of them.")
+    parser.add_argument("detectors", nargs="*", metavar="NAME", help="Default: all of them.")
 
 
 def run(given: Namespace) -> None:
-    for name in given.names or DETECTORS:
+    for name in given.detectors or DETECTORS:
         detector = gadengine.make_detector(name)
         needs, gives = detector.needs, detector.gives
         labels = f"{needs.anomalous} anomalous and {needs.normal} normal" if needs.labels else "no"

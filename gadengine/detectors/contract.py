@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass, is_dataclass
+from dataclasses import Field, dataclass, is_dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -95,6 +95,11 @@ class Detector:
     def __init_subclass__(cls) -> None:
         cls.name = vars(cls).get("name", cls.__name__)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("options", "report", "settings"):
+            raise InputError(f"Every Detector has {name!r}. Give your attribute another name.")
+        super().__setattr__(name, value)
+
     def __post_init__(self) -> None:
         check_options(self, f"{self.name}.")
 
@@ -139,10 +144,7 @@ class Detector:
             >>> list(gadengine.make_detector("rings").fit(graph).examine(graph).tables)
             ['groups', 'members']
         """
-        given = self.score(graph)
-        if isinstance(given, pd.Series) and not given.index.equals(pd.RangeIndex(len(graph))):
-            given = given.rename(str).reindex(graph.ids)
-        score = np.asarray(given)
+        score = _by_position(self.name, self.score(graph), graph.ids)
         if score.dtype.kind not in "biuf" or score.shape not in ((len(graph),), (len(graph), 1)):
             raise InputError(
                 f"{self.name} must score each of {len(graph):,} nodes with a number, and gave "
@@ -161,6 +163,8 @@ class Detector:
             >>> gadengine.make_detector("amnet").using(seed=3, device="cpu").options.seed
             3
         """
+        if any(isinstance(value, Field) for value in vars(type(self)).values()):
+            raise InputError(f"{self.name} declares options, so it needs @dataclass.")
         twin = copy(self)
         vars(twin)["options"] = RunOptions(**vars(self.options) | options)
         vars(twin)["report"] = report or Detector.report
@@ -171,6 +175,27 @@ class Detector:
         own = {name: value for name, value in vars(self).items() if not hasattr(Detector, name)}
         names = options_of(self) if is_dataclass(self) else own
         return {name: getattr(self, name) for name in names if name == name.strip("_")}
+
+
+def _by_position(name: str, scores: Any, ids: pd.Index) -> np.ndarray:
+    if hasattr(scores, "detach"):
+        return scores.detach().cpu().numpy()
+    if not isinstance(scores, pd.Series):
+        return np.asarray(scores)
+    by_id = scores.rename(str).reindex(ids).to_numpy()
+    if scores.index.dtype.kind not in "iu":
+        return by_id
+    readings = [
+        reading
+        for reading in (by_id, scores.reindex(range(len(ids))).to_numpy())
+        if not pd.isna(reading).any()
+    ]
+    if len(readings) == 2 and not np.array_equal(*readings):
+        raise InputError(
+            f"The numbers that index {name}'s scores could be ids or positions. "
+            "Index them by ids as text, or give an array in the order of graph.ids."
+        )
+    return readings[0] if readings else by_id
 
 
 def unmet_need(detector: Detector, graph: Graph, supervision: Supervision) -> str | None:

@@ -21,8 +21,8 @@ class Detection:
     """One detector's findings. Higher always means more anomalous.
 
     Args:
-        nodes: A row for each node, with ``score``, or else with ``topology`` and ``attribute``
-            for alpha to fuse. Other columns are evidence.
+        nodes: A row for each node, indexed by position or by id as text, with ``score`` or else
+            with ``topology`` and ``attribute`` for alpha to fuse. Other columns are evidence.
         tables: Anything else worth keeping. Groups are two tables: ``groups``, with a ``kind``
             and any evidence, and ``members``, with each ``group`` and ``node`` by position.
 
@@ -93,10 +93,14 @@ def link_sentence(group: pd.Series) -> str:
     )
 
 
-def checked(name: str, found: Any, size: int) -> Detection:
+def checked(name: str, found: Any, ids: pd.Index) -> Detection:
     """A detector of the user's own may give anything."""
     if not isinstance(found, Detection):
         raise InputError(f"{name}.examine gave a {type(found).__name__}, not a Detection.")
+    size, index = len(ids), found.nodes.index
+    if not index.equals(pd.RangeIndex(size)) and index.is_unique:
+        order = pd.RangeIndex(size) if index.dtype.kind in "iu" else ids
+        found = Detection(found.nodes.reindex(order).reset_index(drop=True), found.tables)
     columns = ["topology", "attribute"] if found.has_alpha else ["score"]
     scores = found.nodes.reindex(columns=columns).to_numpy(float)
     if len(scores) != size or not np.isfinite(scores).all():

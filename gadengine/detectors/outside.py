@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
@@ -45,6 +46,22 @@ class Estimator(Detector):
         names = signature(type(self.estimator)).parameters
         return {name: value for name, value in vars(self.estimator).items() if name in names}
 
+    @contextmanager
+    def _fitting(self, features: Features, estimator: Any) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, TypeError, ImportError) as error:  # how they refuse a setting
+            raise InputError(f"{self.name} could not be fitted: {error}") from error
+        self.encoders_, self.estimator_ = features.encoders, estimator
+        self.content_ = _content(features)
+
+    def _was_fitted_on(self, features: Features) -> bool:
+        return _content(features) == self.content_
+
+
+def _content(features: Features) -> tuple[int, int]:
+    return zlib.crc32(features.matrix.data), zlib.crc32(features.graph.adjacency.indices.data)
+
 
 class TableEstimator(Estimator):
     """A scikit-learn outlier estimator, on ``Features.matrix``."""
@@ -57,20 +74,25 @@ class TableEstimator(Estimator):
             if name.endswith("random_state") and value is None
         ]
         estimator.set_params(**dict.fromkeys(unseeded, self.options.seed))
-        self.encoders_, self.estimator_ = features.encoders, estimator.fit(features.matrix)
+        with self._fitting(features, estimator):
+            estimator.fit(features.matrix)
         return self
 
     def score(self, graph: Graph) -> np.ndarray:
         require_fitted(self)
         features, estimator = Features.of(graph, self.encoders_), self.estimator_
         last = estimator[-1] if hasattr(estimator, "steps") else estimator
-        if hasattr(last, "negative_outlier_factor_") and features is Features.of(graph):
+        if hasattr(last, "negative_outlier_factor_") and self._was_fitted_on(features):
             return -last.negative_outlier_factor_  # else each node would be its own neighbour
-        if not hasattr(estimator, "decision_function"):
-            raise InputError(f"{self.name} cannot score another graph. Make it with novelty=True.")
+        scorer = getattr(estimator, "decision_function", getattr(estimator, "score_samples", None))
+        if scorer is None:
+            raise InputError(
+                f"{self.name} has no decision_function or score_samples to score this graph with. "
+                "A LocalOutlierFactor has them with novelty=True."
+            )
         # PyOD's estimators rise with oddness, and scikit-learn's fall.
         sign = 1 if hasattr(last, "decision_scores_") else -1
-        return sign * estimator.decision_function(features.matrix)
+        return sign * scorer(features.matrix)
 
 
 class GraphEstimator(Estimator):
@@ -80,9 +102,12 @@ class GraphEstimator(Estimator):
         from gadengine.detectors.device import seeded
 
         features, estimator = Features.of(graph), deepcopy(self.estimator)
-        with seeded(self.options.seed), _whole_graph_batches(self.estimator):
+        with (
+            self._fitting(features, estimator),
+            seeded(self.options.seed),
+            _whole_graph_batches(self.estimator),
+        ):
             estimator.fit(_as_data(features))
-        self.encoders_, self.estimator_ = features.encoders, estimator
         return self
 
     def score(self, graph: Graph) -> np.ndarray:
@@ -90,7 +115,7 @@ class GraphEstimator(Estimator):
 
         require_fitted(self)
         features = Features.of(graph, self.encoders_)
-        if features is Features.of(graph):
+        if self._was_fitted_on(features):
             return self.estimator_.decision_score_.detach().cpu().numpy()
         with seeded(self.options.seed), _whole_graph_batches(self.estimator):
             return self.estimator_.decision_function(_as_data(features)).detach().cpu().numpy()

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gadengine.detectors.registry import title
+from gadengine.errors import InputError
 from gadengine.evaluation.metrics import auc_interval, average_precision_interval, curve_points
 from gadengine.kernels.ranks import Ranking
 
@@ -64,6 +65,8 @@ class Comparison:
         """
         rankings = self.rankings
         if anomaly_type is not None:
+            if self.types is None or anomaly_type not in self.types.categories:
+                raise InputError(f"No node that was measured has the type {anomaly_type!r}.")
             wanted = np.asarray(self.types == anomaly_type)
             rankings = {name: Ranking.of(scores, wanted) for name, scores in self.scores.items()}
         most = min(max(2 * int(self.anomalous.sum()), 20), len(self.anomalous))

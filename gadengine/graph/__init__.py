@@ -9,8 +9,8 @@ from gadengine.graph.graph import (
     labels_of,
     neighbours_at,
     symmetric_adjacency,
+    view_of,
     with_adjacency,
-    with_labels,
 )
 from gadengine.graph.labels import ANOMALOUS, NORMAL, TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
 
@@ -30,6 +30,6 @@ __all__ = [
     "labels_of",
     "neighbours_at",
     "symmetric_adjacency",
+    "view_of",
     "with_adjacency",
-    "with_labels",
 ]

@@ -185,11 +185,15 @@ def with_adjacency(graph: Graph, adjacency: sp.csr_array) -> Graph:
     return graph
 
 
-def with_labels(graph: Graph, labels: np.ndarray, split: np.ndarray) -> Graph:
-    """The same graph under other labels. It shares the memo, where no label has a part."""
-    labelled = replace(graph, labels=labels, split=split)
-    vars(labelled)["memo"] = graph.memo
-    return with_adjacency(labelled, graph.adjacency)
+def view_of(graph: Graph, labels: np.ndarray | None, split: np.ndarray | None) -> Graph:
+    """The graph under other labels, with tables whose changes stay with the view.
+
+    It shares the memo, where no label has a part.
+    """
+    tables = {name: getattr(graph, name).copy(deep=False) for name in ("edges", "attributes")}
+    view = replace(graph, labels=labels, split=split, **tables)
+    vars(view)["memo"] = graph.memo
+    return with_adjacency(view, graph.adjacency)
 
 
 def labels_of(graph: Graph, verdicts: np.ndarray | None = None) -> np.ndarray:

@@ -22,10 +22,8 @@ class Supervision(NamedTuple):
 
     @classmethod
     def of(cls, graph: Graph, seed: int = 0) -> "Supervision":
-        """By the graph's split. Without one, all of its labels teach."""
         labels = labels_of(graph)
-        given = np.full(len(graph), TRAIN) if graph.split is None else graph.split
-        split = complete_split(labels, given, seed)
+        split = complete_split(labels, split_of(graph), seed)
         parts = (np.flatnonzero(split == part) for part in (TRAIN, VALIDATION))
         return cls(visible_labels(labels, split), *parts)
 
@@ -35,6 +33,12 @@ class Supervision(NamedTuple):
 
 def visible_labels(labels: np.ndarray, split: np.ndarray) -> np.ndarray:
     return np.where((split == TRAIN) | (split == VALIDATION), labels, UNKNOWN).astype(np.int8)
+
+
+def split_of(graph: Graph) -> np.ndarray:
+    if graph.split is None:
+        return draw_split(graph.ids, labels_of(graph), graph.split_seed)
+    return graph.split
 
 
 def draw_split(ids: pd.Index, labels: np.ndarray, seed: int) -> np.ndarray:

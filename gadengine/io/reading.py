@@ -6,6 +6,7 @@ import os
 from dataclasses import replace
 from typing import Any
 
+from gadengine.errors import InputError
 from gadengine.graph import Graph
 from gadengine.io.assemble import Inputs, annotate, assemble
 from gadengine.io.files import FileInput, Upload, open_file
@@ -70,7 +71,9 @@ def as_graph(
         return read_table(file, role, options, head_only=False)
 
     if isinstance(data, Graph):
-        if options.split_seed is not None:
+        if options.split_seed not in (None, data.split_seed):
+            if data.labels is not None:  # they have had their say in the choice of columns
+                raise InputError(f"{data.title} has its split. Give split_seed with its files.")
             data = replace(data, split_seed=options.split_seed)
         if nodes is None and labels is None:
             return data

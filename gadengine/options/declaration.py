@@ -8,6 +8,7 @@ from typing import Any
 from gadengine.errors import InputError
 
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number"}
+_ANNOTATIONS = {kind.__name__: kind for kind in (*_KINDS, str)}
 
 
 @dataclass(frozen=True)
@@ -89,12 +90,13 @@ def option(default: Any, help: str, **facts: Any) -> Any:
 
 
 def options_of(declared: Any) -> dict[str, Option]:
-    """The options of a dataclass. A plain field is one too, of its default's type."""
+    """The options of a dataclass. A plain field is one too, of its annotated type."""
     options = {}
     for own in fields(declared) if is_dataclass(declared) else ():
         found = own.metadata.get("option", Option(own.default, kind=type(own.default)))
+        annotated = _ANNOTATIONS.get(getattr(own.type, "__name__", str(own.type)), found.kind)
         label = found.label or own.name.replace("_", " ").capitalize()
-        options[own.name] = replace(found, name=own.name, label=label)
+        options[own.name] = replace(found, name=own.name, label=label, kind=annotated)
     return options
 
 

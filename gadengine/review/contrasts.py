@@ -1,5 +1,6 @@
 """A node's features beside those of its neighbours and of the whole graph."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ class Contrast(NamedTuple):
     feature: str
     column: pd.Series
     strength: float
+    derived: bool
 
 
 def node_contrasts(run: Run, node: Id) -> pd.DataFrame:
@@ -33,11 +35,11 @@ def node_contrasts(run: Run, node: Id) -> pd.DataFrame:
         >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
         >>> table = gadengine.review.node_contrasts(run, "navy-yak-7").set_index("feature")
         >>> table.loc["balance", "graph"]
-        '8,268.19'
+        '8,268.185'
     """
     position = int(run.graph.positions(node)[0])
     rows = [
-        (found.feature, *figures(run, found.column, position), found.strength)
+        (found.feature, *figures(run, found, position), found.strength)
         for found in contrasts_at(run, position)
     ]
     return pd.DataFrame(rows, columns=["feature", "value", "neighbours", "graph", "contrast"])
@@ -49,25 +51,29 @@ def contrasts_at(run: Run, position: int) -> list[Contrast]:
     sample = np.r_[position, near, 0 : len(graph) : len(graph) // _SAMPLE + 1]
     derived = [*run.activity.items(), ("neighbours", pd.Series(graph.degree))]
     columns = [
-        *((str(name), column) for name, column in graph.attributes.iloc[:, :_WIDEST].items()),
-        *((name.capitalize(), column) for name, column in derived),
+        *(
+            (str(name), column, False)
+            for name, column in graph.attributes.iloc[:, :_WIDEST].items()
+        ),
+        *((name.capitalize(), column, True) for name, column in derived),
     ]
     found = [
-        Contrast(name, column, _strength(column.iloc[sample], len(near)))
-        for name, column in columns
+        Contrast(name, column, _strength(column.iloc[sample], len(near)), is_derived)
+        for name, column, is_derived in columns
         if pd.notna(column.iloc[position])
     ]
     return sorted(found, key=lambda contrast: -contrast.strength)
 
 
-def figures(run: Run, column: pd.Series, position: int) -> tuple[str, str, str]:
+def figures(run: Run, found: Contrast, position: int) -> tuple[str, str, str]:
     """The node's value, and the typical one among its neighbours and in the graph."""
+    column, typical = found.column, partial(_typical, derived=found.derived)
     own, near = column.iloc[[position]], column.iloc[neighbours_at(run.graph, position)]
-    value = str(own.iloc[0]) if _is_choice(column) else _typical(own)
-    return value, _typical(near), _typical(column)
+    value = str(own.iloc[0]) if _is_choice(column) else typical(own)
+    return value, typical(near), typical(column)
 
 
-def _typical(column: pd.Series) -> str:
+def _typical(column: pd.Series, derived: bool) -> str:
     if (known := column.dropna()).empty:
         return "nothing"
     if _is_choice(column):
@@ -76,7 +82,8 @@ def _typical(column: pd.Series) -> str:
     median = float(np.median(as_numbers(known)))
     if pd.api.types.is_datetime64_any_dtype(column):
         return f"{pd.Timestamp(median, unit='s'):%Y-%m-%d}"
-    return number(median)
+    # A file's own figures keep all their digits; means and shares are rounded.
+    return number(median) if derived else f"{median:,.{7 if column.dtype == np.float32 else 15}g}"
 
 
 def _strength(column: pd.Series, neighbours: int) -> float:

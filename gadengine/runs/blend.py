@@ -11,6 +11,7 @@ from gadengine.detectors.registry import WITH_FEW_LABELS, kind_of, title
 from gadengine.graph import ANOMALOUS
 from gadengine.graph.splits import Supervision
 from gadengine.kernels.ranks import Ranking
+from gadengine.options import DEFAULT_ALPHA
 from gadengine.wording import count, listing
 
 _GRID = 4  # weights move in quarters
@@ -25,14 +26,21 @@ class Blend:
     coefficients: dict[str, float]
     """Of each detector's score at the default alpha."""
     tilt: dict[str, float]
-    """Of the change that alpha makes in a detector's score. Empty where there is no alpha."""
+    """Of the score that alpha leads towards. Empty where there is no alpha."""
     reason: str
     """Which ranking this is and why, in one line."""
+    fades: bool = True
+    """Whether the other detectors give way as alpha nears 0 or 1."""
 
-    def mix(self, score_at: Callable[[str, bool], np.ndarray]) -> np.ndarray:
-        """``score_at`` gives a detector's score: at the chosen alpha, or else at the default."""
+    def mix(self, score_at: Callable[[str, bool], np.ndarray], alpha: float) -> np.ndarray:
+        """A straight line from the blend to the topology score at 0, and the attribute score at 1.
+
+        ``score_at`` gives a detector's score: at ``alpha``, or else at the default.
+        """
+        kept = min(alpha / DEFAULT_ALPHA, (1 - alpha) / (1 - DEFAULT_ALPHA))
+        kept = kept if self.tilt and self.fades else 1
         terms = [
-            (weight - self.tilt.get(name, 0), name, False)
+            (kept * (weight - self.tilt.get(name, 0)), name, False)
             for name, weight in self.coefficients.items()
         ]
         terms += [(weight, name, True) for name, weight in self.tilt.items()]
@@ -48,8 +56,7 @@ def choose_blend(
 ) -> Blend:
     """``priors`` has each detector that saw labels. The first of the others is the lead."""
     lead = [name for name in detections if name not in priors][:1]
-    # A second setting of a detector is there to be compared, not to count twice.
-    learners = [name for name in priors if priors[name] and kind_of(name) in (name, None)]
+    learners = [name for name in priors if priors[name]]
     if learners and len(np.unique(supervision.labels[supervision.validation])) == 2:
         scores = {name: detections[name].score() for name in lead + learners}
         spread = {name: float(values.std()) or 1 for name, values in scores.items()}
@@ -58,7 +65,6 @@ def choose_blend(
         tuned_on = count(len(supervision.validation), "validation node")
         return Blend(
             {name: weight / spread[name] for name, weight in weights.items()},
-            # Alpha moves the blend as far as it would move the lead alone, on the same scale.
             {name: 1 / spread[name] for name in lead if detections[name].has_alpha},
             f"Ranked by {listing(parts)}: weights tuned on {tuned_on}.",
         )

@@ -92,11 +92,15 @@ def learn(run: Run, verdicts: Any, **options: Any) -> Run:
     chosen, watch = _options(run, options)
     again = {name: make_detector(name) for name in default_detectors(labelled=True)}
     notes = []
-    for name in run.learners:
+    settings, at_hand = (
+        run.settings["detectors"] | run.settings["skipped"],
+        run.detectors | run.skipped,
+    )
+    for name in (*run.learners, *run.settings["skipped"]):
         if (kind := kind_of(name)) not in (None, WITH_FEW_LABELS):
-            again[name] = make_detector(str(kind), **run.settings["detectors"][name])
-        elif kind is None and name in run.detectors:
-            again[name] = run.detectors[name]
+            again[name] = make_detector(str(kind), **settings[name])
+        elif kind is None and name in at_hand:
+            again[name] = at_hand[name]
         elif kind is None:
             notes.append(f"{title(name)} is left out: a saved run does not hold its code.")
     taught = teaching(run.graph, verdicts, chosen.seed, run.split)
@@ -106,13 +110,13 @@ def learn(run: Run, verdicts: Any, **options: Any) -> Run:
     return replace(learned, before=run.score(), notes=[*learned.notes, *notes])
 
 
-def add_detectors(run: Run, detectors: Any, **options: Any) -> Run:
+def add_detectors(run: Run, detectors: Any, **watch: Any) -> Run:
     """The run with further label-free detectors. Its ranking and group numbers stay as they are.
 
     Args:
         run: The run to add to.
-        detectors: As for ``detect``.
-        **options: As for ``learn``.
+        detectors: As for ``detect``. They take the run's seed and device.
+        **watch: As for ``detect``: ``progress`` and ``cancel``.
 
     Example:
         >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
@@ -122,8 +126,8 @@ def add_detectors(run: Run, detectors: Any, **options: Any) -> Run:
     plan = name_columns(detectors, taken=run.detections)
     if learners := [name for name, detector in plan.items() if detector.needs.labels]:
         raise InputError(f"{title(learners[0])} learns from labels. Give it to detect instead.")
-    chosen, watch = _options(run, options)
-    runner = Runner(run.graph, teaching(run.graph, None, chosen.seed), chosen, watch)
+    chosen = _options(run, {})[0]
+    runner = Runner(run.graph, teaching(run.graph, None, chosen.seed), chosen, Watch(**watch))
     runner.keep(run, list(run.detections))
     return runner.extend(run, plan)
 

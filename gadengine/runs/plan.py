@@ -34,11 +34,14 @@ def name_columns(wanted: Any, taken: Iterable[str] = ()) -> Plan:
         wanted if isinstance(wanted, Sequence) and not isinstance(wanted, str) else [wanted]
     ):
         detector = make_detector(entry) if isinstance(entry, str) else as_detector(entry)
-        used = {name.casefold() for name in (*plan, *taken)}
-        stem = _stem(detector)
-        names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
-        plan[next(name for name in names if name.casefold() not in used)] = detector
+        plan[free_name(_stem(detector), [*plan, *taken])] = detector
     return plan
+
+
+def free_name(stem: str, taken: Iterable[str]) -> str:
+    used = {name.casefold() for name in taken}
+    names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
+    return next(name for name in names if name.casefold() not in used)
 
 
 def _stem(detector: Detector) -> str:

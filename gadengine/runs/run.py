@@ -55,6 +55,8 @@ class Run:
     """The default ranking of the run that this one learned from verdicts on."""
     detectors: dict[str, Detector] = field(default_factory=dict)
     """Fitted, and ready to score another graph. A saved run does not keep them."""
+    skipped: dict[str, Detector] = field(default_factory=dict)
+    """Those whose needs were unmet, for ``learn`` to try again. Likewise."""
 
     def __repr__(self) -> str:
         return f"Run({self.graph!r}, {', '.join(self.detections)})"
@@ -76,7 +78,7 @@ class Run:
         """
         chosen = self._alpha(alpha), fusion
         return self._blend(ranking).mix(
-            lambda name, tilted: self.detections[name].score(*chosen if tilted else ())
+            lambda name, tilted: self.detections[name].score(*chosen if tilted else ()), chosen[0]
         )
 
     def scores(self, alpha: float | None = None) -> pd.DataFrame:
@@ -129,7 +131,9 @@ class Run:
         led = (groups["detector"] == proposer).to_numpy()
         table = groups.assign(lead=leads(groups))
         table.insert(
-            2, "score", np.where(led, self._blend(ranking).mix(score_at), fuse(groups, alpha))
+            2,
+            "score",
+            np.where(led, self._blend(ranking).mix(score_at, alpha), fuse(groups, alpha)),
         )
         ranks = table.groupby("detector")["score"].rank("first", ascending=False)
         table.insert(2, "rank", ranks.astype(int))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
 from threading import Event
@@ -18,7 +19,7 @@ from gadengine.detectors.registry import WITHOUT_LABELS, make_detector
 from gadengine.errors import Cancelled
 from gadengine.evaluation.baselines import baseline_scores
 from gadengine.features import Features
-from gadengine.graph import TEST, UNASSIGNED, Graph, with_labels
+from gadengine.graph import TEST, UNASSIGNED, Graph, view_of
 from gadengine.graph.splits import Supervision
 from gadengine.options import RunOptions
 from gadengine.runs.blend import choose_blend
@@ -47,9 +48,10 @@ class Runner:
     def __init__(self, graph: Graph, taught: Teaching, options: RunOptions, watch: Watch) -> None:
         self.graph, self.taught, self.options, self.watch = graph, taught, options, watch
         self.blind = graph.without_truth()
-        split = np.where(taught.split == TEST, UNASSIGNED, taught.split)
-        self.labelled = with_labels(self.blind, taught.labels, split)
-        self.supervision = Supervision.of(self.labelled, options.seed)
+        self.features = Features.of(self.blind)
+        self.shown = taught.labels, np.where(taught.split == TEST, UNASSIGNED, taught.split)
+        self.supervision = Supervision.of(view_of(self.blind, *self.shown), options.seed)
+        self.skipped: Plan = {}
         self.detections: dict[str, Detection] = {}
         self.fitted: Plan = {}
         self.settings: dict[str, dict[str, Any]] = {}
@@ -97,6 +99,7 @@ class Runner:
 
             choose_device("cuda")
         plan, self.notes = runnable(wanted, self.graph, self.supervision, list(self.detections))
+        self.skipped = {name: wanted[name] for name in wanted if name not in plan}
         check_memory(self.graph, plan)
         return plan
 
@@ -105,12 +108,12 @@ class Runner:
         report(0)
         if detector.needs.device and self.options.device == "auto":
             self._note_card()
-        graph = self.labelled if detector.needs.labels else self.blind
-        working, start = detector.using(report, **vars(self.options)), time.perf_counter()
+        graph = view_of(self.blind, *self.shown if detector.needs.labels else (None, None))
+        working = deepcopy(detector).using(report, **vars(self.options))
+        start = time.perf_counter()
         working.fit(graph)
-        found = checked(name, working.examine(graph), len(graph))
-        settings = {key: _plain(value) for key, value in detector.settings.items()}
-        self._record(name, found, settings, time.perf_counter() - start)
+        found = checked(name, working.examine(graph), graph.ids)
+        self._record(name, found, _settings(detector), time.perf_counter() - start)
         self.fitted[name] = working.using()
         report(1)
 
@@ -140,11 +143,13 @@ class Runner:
         names = in_order(self.detections)
         detections = {name: self.detections[name] for name in names}
         learners = [name for name in learners if name in names]
-        priors = {name: self.fitted[name].gives.blend_prior for name in learners}
-        features = Features.of(self.blind)
+        # A second setting of a detector is there to be compared, not to count twice.
+        first = {type(self.fitted[name]): name for name in reversed(learners)}.values()
+        priors = {name: self.fitted[name].gives.blend_prior * (name in first) for name in learners}
         settings = vars(self.options) | {
             "verdicts": self.taught.verdicts,
             "detectors": {name: self.settings[name] for name in names},
+            "skipped": {name: _settings(detector) for name, detector in self.skipped.items()},
         }
         return Run(
             graph,
@@ -152,14 +157,19 @@ class Runner:
             choose_blend(detections, priors, self.supervision, self.options.seed),
             split,
             group_table(graph, detections),
-            features.activity_table,
-            baseline_scores(features),
+            self.features.activity_table,
+            baseline_scores(self.features),
             settings,
             {name: self.seconds[name] for name in names},
             list(dict.fromkeys(notes)),
             learners,
             detectors=dict(self.fitted),
+            skipped=self.skipped,
         )
+
+
+def _settings(detector: Detector) -> dict[str, Any]:
+    return {key: _plain(value) for key, value in detector.settings.items()}
 
 
 def _plain(value: Any) -> Any:

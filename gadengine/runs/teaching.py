@@ -9,7 +9,7 @@ import pandas as pd
 from gadengine.errors import InputError
 from gadengine.graph import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION, Graph, labels_of
 from gadengine.graph.labels import verdict_label
-from gadengine.graph.splits import complete_split, draw_split, part_sizes, visible_labels
+from gadengine.graph.splits import complete_split, part_sizes, split_of, visible_labels
 from gadengine.wording import count
 
 
@@ -27,7 +27,7 @@ def teaching(
 ) -> Teaching:
     """``earlier`` is the split of a run whose test nodes are to stay the same."""
     labels = labels_of(graph)
-    given = draw_split(graph.ids, labels, graph.split_seed) if graph.split is None else graph.split
+    given = split_of(graph)
     if earlier is not None and (earlier != UNASSIGNED).any():
         freed = TRAIN if graph.split is None else UNASSIGNED
         given = np.where(earlier == TEST, TEST, np.where(given == TEST, freed, given))

@@ -23,6 +23,7 @@ def _from_format_1(manifest: Manifest, tables: Tables) -> None:
         for name, weight in ranking["coefficients"].items()
         if "score" not in tables[f"{name}.nodes"]
     }
+    ranking["fades"], manifest["settings"]["skipped"] = False, {}
     ran = [name for name in manifest["seconds"] if name in DETECTORS]
     manifest["learners"] = [name for name in ran if detector_class(name).needs.labels]
     manifest["split_seed"] = 0

@@ -167,12 +167,14 @@ def test_weak_leads_are_called_so(command):
 def test_own_detectors_and_second_settings_are_named_on_the_command_line(command, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     Path("my_own.py").write_text(
-        "import gadengine\nclass Busy(gadengine.Detector):\n"
-        "    def score(self, graph): return graph.degree"
+        "import dataclasses, gadengine\n@dataclasses.dataclass\nclass Busy(gadengine.Detector):\n"
+        "    power: float\n    def score(self, graph): return graph.degree ** self.power"
     )
     detectors = "rings,rings,my_own:Busy,sklearn.ensemble:IsolationForest"
     settings = "--set", "rings_2.flows=false", "--set", "IsolationForest.n_estimators=7"
-    command("detect", PAYMENTS, "--detectors", detectors, *settings, "--out", "run")
+    arguments = "detect", PAYMENTS, "--detectors", detectors, *settings, "--set"
+    assert "takes a number" in command(*arguments, "Busy.power=half", status=2)
+    command(*arguments, "Busy.power=0.5", "--out", "run")
     chosen = json.loads(Path("run/run.json").read_text())["settings"]["detectors"]
     assert list(chosen) == ["rings", "rings_2", "Busy", "IsolationForest"]
     assert (chosen["rings"]["flows"], chosen["rings_2"]["flows"]) == (True, False)

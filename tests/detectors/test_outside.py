@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -120,6 +121,8 @@ def test_its_name_displaces_no_other_column(planted, name, column):
         (gadengine.Detector, "is a class"),
         (type("Empty", (gadengine.Detector,), {})(), "give it a method score"),
         (RandomForestClassifier(), "is no detector"),
+        (IsolationForest(n_estimators=0), "could not be fitted"),
+        (type("Bare", (Scores,), {"k": gadengine.option(2, "K.")})(len), "needs @dataclass"),
         ("no_such_module:Thing", "cannot be imported"),
     ],
 )
@@ -168,3 +171,43 @@ def test_a_pygod_detector_scores_as_it_does_on_its_own(planted):
     data.x = torch.tensor(gadengine.Features.of(planted).attributes)
     torch.manual_seed(3)
     assert np.allclose(run.score(), radar.fit(data).decision_score_)
+
+
+def test_numbers_that_could_be_ids_or_positions_are_refused():
+    by_id = Scores(lambda graph: pd.Series(graph.degree, graph.ids.astype(int)).sort_index())
+    assert detect(nx.star_graph([13, 10, 11, 12]), by_id).scores()["node"][0] == "13"
+    with pytest.raises(InputError, match="ids or positions"):
+        detect(nx.star_graph([3, 0, 1, 2]), by_id)
+
+
+def test_a_frame_of_findings_is_matched_by_id_and_a_tensor_is_read(planted):
+    class Sorted(gadengine.Detector):
+        def examine(self, graph):
+            return gadengine.Detection(
+                pd.DataFrame({"score": graph.degree}, graph.ids).sort_values("score")
+            )
+
+    tensor = Scores(lambda graph: torch.tensor(1.0 * graph.degree, requires_grad=True))
+    run = detect(planted, [Sorted(), tensor])
+    assert all(np.array_equal(run.score(name), planted.degree) for name in ("Sorted", "mine"))
+
+
+def test_it_changes_neither_the_callers_graph_nor_the_callers_objects(sample):
+    class Careless(gadengine.Detector):
+        def __init__(self):
+            self.model = StandardScaler()
+
+        def score(self, graph):
+            graph.edges["amount"] = self.model.fit_transform(graph.edges[["amount"]])
+            return graph.degree
+
+    careless, total = Careless(), sample.edges["amount"].sum()
+    assert detect(sample, careless).graph.edges["amount"].sum() == total
+    assert not hasattr(careless.model, "mean_")
+
+
+def test_an_estimator_knows_the_graph_that_it_was_fitted_on(planted, planted_twin):
+    run = detect(planted, LocalOutlierFactor())
+    assert np.array_equal(run.detectors["LocalOutlierFactor"].score(planted), run.score())
+    with pytest.raises(InputError, match="novelty=True"):
+        run.detectors["LocalOutlierFactor"].score(planted_twin)

@@ -71,4 +71,4 @@ def test_the_samples_median_balance_is_the_files(sample_run):
         node_contrasts(sample_run, node).set_index("feature").loc["balance", "graph"]
         for node in sample_run.scores()["node"].head(5)
     }
-    assert medians == {f"{sample_run.graph.attributes['balance'].median():,.2f}"}
+    assert medians == {f"{sample_run.graph.attributes['balance'].median():,.3f}"}

@@ -42,17 +42,23 @@ def test_0_favours_groups_and_1_odd_nodes_with_or_without_labels(sample, sample_
 
 
 def test_alpha_moves_the_samples_curves(sample_run):
-    low, high = (sample_run.evaluate(alpha).metrics.loc["score"] for alpha in (0, 1))
-    assert (low - high)[["auc", "average_precision"]].abs().min() > 0.1
+    low, tuned, high = (sample_run.evaluate(a).metrics.loc["score"] for a in (0, 0.8, 1))
+    for one, other in ((tuned, low), (tuned, high), (low, high)):
+        assert abs(one["average_precision"] - other["average_precision"]) > 0.1
 
 
-def test_the_default_alpha_is_the_tuned_blend_and_others_tilt_it(sample_run):
+def test_alpha_leads_in_a_straight_line_from_the_tuned_blend_to_either_score(sample_run):
     terms = sample_run.blend.coefficients.items()
     blend = sum(weight * sample_run.score(name) for name, weight in terms)
-    assert np.allclose(sample_run.score(), blend, atol=1e-5)
-    parts = sample_run.detections["rings"].nodes
-    tilt = (parts["attribute"] - parts["topology"]) / sample_run.score("rings").std()
-    assert np.allclose(sample_run.score(alpha=0.3), blend + (0.3 - 0.8) * tilt, atol=1e-5)
+    parts = sample_run.detections["rings"].nodes / sample_run.score("rings").std()
+    for alpha, expected in {
+        0: parts["topology"],
+        0.2: (blend + 3 * parts["topology"]) / 4,
+        0.8: blend,
+        0.9: (blend + parts["attribute"]) / 2,
+        1: parts["attribute"],
+    }.items():
+        assert np.allclose(sample_run.score(alpha=alpha), expected, atol=1e-5)
 
 
 def test_a_ranking_of_one_score_has_no_alpha(sample_run, planted, quick):

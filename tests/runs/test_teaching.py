@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import gadengine
-from gadengine import InputError, detect
+from gadengine import InputError, detect, make_detector
 from gadengine.graph import TEST, TRAIN, UNKNOWN, VALIDATION
 from gadengine.graph.splits import stratified_split
 from gadengine.io import ReadOptions, Upload
@@ -146,3 +146,24 @@ def test_learning_keeps_the_device_and_the_settings(planted, quick, tmp_path):
 def test_verdicts_that_fit_no_node_are_refused(planted, verdicts):
     with pytest.raises(InputError):
         detect(planted, verdicts=verdicts)
+
+
+def test_a_fitted_detector_sees_no_held_out_label_either(planted, quick):
+    run = detect(planted, quick[2:])
+    flipped = replace(
+        planted, labels=np.where(run.split == TEST, 1 - planted.labels, planted.labels)
+    )
+    for name, detector in run.detectors.items():
+        assert np.array_equal(detector.score(flipped), run.score(name))
+        assert np.array_equal(detector.using().fit(flipped).score(flipped), run.score(name))
+
+
+def test_a_detector_that_waited_for_labels_learns_with_its_settings(planted, tmp_path):
+    gadengine.save_run(detect(planted.without_truth(), make_detector("amnet", epochs=3)), tmp_path)
+    learned = gadengine.learn(gadengine.load_run(tmp_path), planted.labels)
+    assert len(learned.detections["amnet"].tables["history"]) == 3
+
+
+def test_labels_that_are_read_keep_their_split(planted):
+    with pytest.raises(InputError, match="has its split"):
+        gadengine.as_graph(planted, options=ReadOptions(split_seed=3))
