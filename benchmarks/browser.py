@@ -85,7 +85,7 @@ def click_row(page: Page, row: int) -> None:
     table.click(position=point, delay=60)
 
 
-def upload(page: Page, *files: Path | None) -> None:
+def upload(page: Page, *files: Path | list[Path] | None) -> None:
     """Give the edge list, then any node table and labels."""
     page.get_by_role("link", name="Upload a graph").click()
     page.get_by_text("An edge list is enough").wait_for()

@@ -85,7 +85,7 @@ def write_graph(graph: Graph, folder: Path, seed: int = 0) -> None:
     prefix = "n" if graph.sparse_attributes is None else ""  # a matrix file numbers its nodes
 
     # Shuffled, or the planted rows would all stand at the end of the file.
-    _write_csv(folder / "edges.csv", graph.edges, rng.permutation(len(graph.edges)), prefix)
+    _write_csv(folder / "edges.csv", graph.events, rng.permutation(len(graph.events)), prefix)
     if graph.sparse_attributes is None:
         _write_csv(folder / "nodes.csv", graph.attributes, np.arange(len(graph)), prefix)
     else:

@@ -28,8 +28,8 @@ from panels.options import option_form
 from panels.roles import questions, roles
 
 _FILES = {
-    "Edge list or graph": (
-        "CSV and other text, Excel, Parquet, GraphML, GEXF, GML, "
+    "Rows, or a graph": (
+        "One or more tables as CSV, Excel, Parquet or JSON Lines; or GraphML, GEXF, GML, "
         "Pajek, JSON, .mat, .mtx, .npz or .pt"
     ),
     "Node table (optional)": "An id for each node, with any attributes, names or labels",
@@ -38,7 +38,8 @@ _FILES = {
 
 
 def attempt(files: list[Any], options: ReadOptions) -> tuple[Preview, Graph | None]:
-    edges, nodes, labels = (file and Upload(file.name, file.getvalue()) for file in files)
+    edges = [Upload(file.name, file.getvalue()) for file in files[0]]
+    nodes, labels = (file and Upload(file.name, file.getvalue()) for file in files[1:])
     found = Preview()
     try:
         found = preview(edges, nodes, labels, options)
@@ -83,17 +84,20 @@ def _with_settings(name: str) -> Detector:
 def show() -> None:
     text.heading(
         "Upload a graph",
-        "An edge list is enough. Your files stay on the machine that runs this page.",
+        "An edge list is enough; so is a table of sign-ups with devices or e-mails. "
+        "Your files stay on the machine that runs this page.",
         1,
     )
-    files = [
-        column.file_uploader(label, help=hint)
-        for column, (label, hint) in zip(st.columns(3), _FILES.items(), strict=True)
+    files: list[Any] = [
+        column.file_uploader(label, help=hint, accept_multiple_files=several)
+        for column, several, (label, hint) in zip(
+            st.columns(3), (True, False, False), _FILES.items(), strict=True
+        )
     ]
-    if files[0] is None:
+    if not files[0]:
         st.session_state.pop("import", None)
         return
-    identity = [file and file.file_id for file in files]
+    identity = [file and file.file_id for file in (*files[0], None, *files[1:])]
     if st.session_state.get("files") != identity:
         st.session_state.update(files=identity, choices={})
     choices = st.session_state["choices"]

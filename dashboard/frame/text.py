@@ -1,9 +1,17 @@
 """Text that may hold users' words. Streamlit's own text elements would read it as Markdown."""
 
+import re
 from collections.abc import Iterable
 from html import escape
 
 import streamlit as st
+
+from gadengine.options import ReadOptions, RunOptions, flag, options_of
+
+_CONTROLS = {"--nodes": "“Node table”", "--labels": "“Labels”"} | {
+    flag(name): f"“{option.label}”"
+    for name, option in (options_of(ReadOptions) | options_of(RunOptions)).items()
+}
 
 
 def heading(words: str, about: str = "", level: int = 3, badge: str = "") -> None:
@@ -17,12 +25,18 @@ def muted(words: str) -> None:
 
 
 def notice(words: str) -> None:
-    st.html(f'<p class="gad notice" role="status">{escape(words)}</p>')
+    st.html(f'<p class="gad notice" role="status">{escape(_for_a_page(words))}</p>')
 
 
 def problem(words: str) -> None:
-    st.html(f'<p class="gad problem" role="alert">{escape(words)}</p>')
+    st.html(f'<p class="gad problem" role="alert">{escape(_for_a_page(words))}</p>')
 
 
 def bullets(lines: Iterable[str]) -> None:
-    st.html(f'<ul class="gad">{"".join(f"<li>{escape(line)}</li>" for line in lines)}</ul>')
+    items = (f"<li>{escape(_for_a_page(line))}</li>" for line in lines)
+    st.html(f'<ul class="gad">{"".join(items)}</ul>')
+
+
+def _for_a_page(words: str) -> str:
+    """The engine's messages name command-line flags; here they name the controls."""
+    return re.sub(r"(?<![\w'-])--[a-z-]+", lambda found: _CONTROLS.get(found[0], found[0]), words)

@@ -1,6 +1,6 @@
 """The pyvis view: a component that keeps its zoom and reports clicks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from pyvis.network import Network
 
 from gadengine.exports.drawing import Drawing
 from gadengine.graph import NORMAL
-from gadengine.palette import BLUE, GREY, HEAT, VERMILION, heat_colour
+from gadengine.palette import BLUE, GREEN, GREY, HEAT, VERMILION, heat_colour
 from gadengine.wording import count, number
 
 _HERE = Path(__file__).parent
@@ -62,6 +62,7 @@ def show(
             "subject": subject,
             "selected": selected,
             "heat": HEAT,
+            "shared": "shared" in drawing.edges,
             "expands": on_expand is not None,
         },
         on_clicked_change=relay("clicked", on_click),
@@ -98,23 +99,33 @@ def build(drawing: Drawing, known_bad: np.ndarray, reviewed: np.ndarray) -> Netw
     for edge, kinds in zip(edges, ends, strict=True):
         dim, traced = "context" in kinds, "path" in kinds and kinds <= {"path", "member"}
         marked, words = traced or edge["in_flow"], _edge_words(edge)
-        colour = VERMILION if traced else BLUE if marked else GREY
+        colour = VERMILION if traced else BLUE if marked else GREY if edge["rows"] else GREEN
         two_way = (edge["target"], edge["source"]) in pairs
         network.add_edge(
             edge["source"],
             edge["target"],
-            arrows="to" if drawing.directed else "",
+            arrows="to" if drawing.directed and edge["rows"] else "",
             color={"color": colour, "opacity": 0.18 if dim else 0.85 if few or marked else 0.5},
             width=2.5 if marked else 1.2,
-            dashes=bool(edge.get("rating", 0) < 0),
+            dashes=bool(edge.get("rating", 0) < 0) if edge["rows"] else [2, 6],
             smooth=_BOWED if two_way else False,
             words=words,
             label=words if (few and not dim) or marked else "",
-            title=", ".join(filter(None, [count(edge["rows"], "row"), words])),
+            title=", ".join(filter(None, [*_edge_facts(edge), words])),
         )
     return network
 
 
+def _edge_facts(edge: dict[str, Any]) -> Iterator[str]:
+    if edge["rows"]:
+        yield count(edge["rows"], "row")
+        yield edge.get("relations", "")
+    if isinstance(kinds := edge.get("shared"), str):
+        yield f"same {kinds}"
+
+
 def _edge_words(edge: dict[str, Any]) -> str:
+    if isinstance(sums := edge.get("amounts"), str):
+        return sums.replace(" and ", "\n").replace(", ", "\n")
     value = edge.get("amount", edge.get("rating", np.nan))
     return "" if np.isnan(value) else number(value)

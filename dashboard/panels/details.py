@@ -95,7 +95,7 @@ def evidence(view: View, nodes: np.ndarray, score: np.ndarray) -> None:
     graph = view.run.graph
     names = [
         "Source rows",
-        *["Timeline"] * ("time" in graph.edges),
+        *["Timeline"] * ("time" in graph.events),
         *["Members"] * (len(nodes) > 1),
     ]
     tabs = dict(zip(names, st.tabs(names, key="evidence", on_change="rerun"), strict=True))
@@ -113,7 +113,7 @@ def evidence(view: View, nodes: np.ndarray, score: np.ndarray) -> None:
             return
         rows = source_rows(graph, graph.ids[nodes], _MOST_ROWS)
         if name == "Timeline":
-            chart(timeline(rows), "timeline")
+            chart(timeline(rows, graph.mixed_currencies), "timeline")
         else:
             st.dataframe(
                 rows, hide_index=True, placeholder="", height=min(300, 35 * len(rows) + 38)

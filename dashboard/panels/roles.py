@@ -12,9 +12,10 @@ from gadengine.options import Option, ReadOptions, options_of
 from panels.options import widget
 
 _OPTIONS = options_of(ReadOptions)
-_HEADINGS = {"graph": "Edges", "nodes": "Node table", "labels": "Labels"}
+_HEADINGS = {"graph": "Edges", "nodes": "Node table", "labels": "Labels", None: "All files"}
 _WORDS = {"": "None", True: "Yes", False: "No"}
-_MOST_COLUMNS = 100  # to list as attributes
+_MOST_COLUMNS = 100  # to list as attributes or links
+_WIDTH = 212
 
 
 def questions(found: Preview, choices: dict[str, Any]) -> None:
@@ -26,17 +27,13 @@ def questions(found: Preview, choices: dict[str, Any]) -> None:
 
 def roles(found: Preview, choices: dict[str, Any]) -> None:
     for role in (*found.tables, None):
+        text.heading(_HEADINGS[role])
         if role is not None:
-            text.heading(_HEADINGS[role])
             st.dataframe(found.tables[role].head(4), hide_index=True, placeholder="")
-        options = [option for option in _OPTIONS.values() if _table_of(option, found) == role]
         with st.container(horizontal=True):
-            for option in options:
-                if option.kind is not tuple:
+            for option in _OPTIONS.values():
+                if _table_of(option, found) == role:
                     _offer(option, found, role, choices)
-        for option in options:
-            if option.kind is tuple and len(found.tables[str(role)].columns) <= _MOST_COLUMNS:
-                _attributes(option, found, choices)
 
 
 def _table_of(option: Option, found: Preview) -> str | None:
@@ -48,33 +45,52 @@ def _table_of(option: Option, found: Preview) -> str | None:
 
 
 def _offer(option: Option, found: Preview, role: str | None, choices: dict[str, Any]) -> None:
-    value = getattr(found.options, option.name)
+    value, key = getattr(found.options, option.name), f"role-{option.name}"
+
+    def keep() -> None:
+        choices[option.name] = st.session_state[key]
+
     if option.kind is int:
         if found.label_values:
-            key = f"role-{option.name}"
-            widget(
-                option,
-                value or 0,
-                key=key,
-                on_change=lambda: choices.update({option.name: st.session_state[key]}),
-            )
-        return
-    offered: Sequence[Any] = (True, False) if option.kind is bool else option.choices
-    if option.metavar == "COLUMN":
-        offered = [*[""] * (not option.required), *found.tables[str(role)].columns]
-    elif option.metavar == "VALUE":
-        offered = list(found.label_values)
-    elif option.metavar == "SHEET" and len(found.sheets[str(role)]) > 1:
-        offered = found.sheets[str(role)]
-    if offered:
+            widget(option, value or 0, key=key, on_change=keep, width=_WIDTH)
+    elif option.metavar == "COLUMN=VALUE,...":
+        hint = "Such as Status=failed"
+        st.text_input(
+            option.label,
+            ",".join(value),
+            key=key,
+            help=option.help,
+            on_change=keep,
+            placeholder=hint,
+            width=_WIDTH,
+        )
+    elif offered := _offered(option, found, role):
+        if option.name == "attributes" and value is None:
+            taken = {found.options.node_id, found.options.name, found.options.label}
+            taken |= {*found.left_out, *(found.options.link_by or ())}
+            value = tuple(column for column in offered if column not in taken)
+        if "..." in (option.metavar or ""):
+            value = [value] if isinstance(value, str) else list(value or ())
         _pick(choices, option, offered, value)
 
 
-def _attributes(option: Option, found: Preview, choices: dict[str, Any]) -> None:
-    columns, proposed = list(found.tables["nodes"].columns), found.options
-    taken = {proposed.node_id, proposed.name, proposed.label, *found.left_out}
-    free = [column for column in columns if column not in taken]
-    _pick(choices, option, columns, free if proposed.attributes is None else [*proposed.attributes])
+def _offered(option: Option, found: Preview, role: str | None) -> Sequence[Any]:
+    tables = [
+        found.tables[name]
+        for name in ([role] if role else ("graph", "nodes"))
+        if name in found.tables
+    ]
+    columns = list(dict.fromkeys(column for table in tables for column in table))
+    sheets = found.sheets.get(str(role), ())
+    by_metavar: dict[str | None, Sequence[Any]] = {
+        "COLUMN": ["", *columns],
+        "COLUMN[,...]": columns,
+        "COLUMN,...": columns * (len(columns) <= _MOST_COLUMNS),
+        "VALUE": list(found.label_values)
+        * (option.name == "anomalous" or len(found.label_values) > 2),
+        "SHEET": sheets * (len(sheets) > 1),
+    }
+    return (True, False) if option.kind is bool else by_metavar.get(option.metavar, option.choices)
 
 
 def _pick(
@@ -89,11 +105,9 @@ def _pick(
 
     def keep() -> None:
         chosen = st.session_state[key]
-        if option.name.endswith(("header", "sheet")):  # the columns' names change with it
+        if option.name.endswith(("header", "sheet", "layout")):  # the columns' names change with it
             for stale in [name for name in choices if not name.endswith("sheet")]:
                 del choices[stale]
-        if option.kind is bool:
-            chosen = {"yes": True, "no": False}.get(chosen, chosen)
         choices[option.name] = tuple(chosen) if many else chosen
         if chosen is None:
             del choices[option.name]
@@ -102,7 +116,16 @@ def _pick(
         [v for v in value if v in offered] if many else value if value in offered else None
     )
     if many:
-        st.multiselect(option.label, offered, key=key, help=option.help, on_change=keep)
+        width = 2 * _WIDTH + 16 if len(value) > 1 else _WIDTH
+        st.multiselect(
+            option.label,
+            offered,
+            key=key,
+            help=option.help,
+            on_change=keep,
+            placeholder="None",
+            width="stretch" if len(value) > 2 else width,
+        )
     else:
         st.selectbox(
             option.label,
@@ -113,4 +136,5 @@ def _pick(
             option.help,
             keep,
             placeholder="Choose" if prefix == "answer" else "Automatic",
+            width=_WIDTH,
         )

@@ -23,6 +23,7 @@ _COLUMNS: dict[str, Any] = {
         "Expected", format="%.3f", width=72, help="The density that the members' degrees predict"
     ),
     "amount": _column.NumberColumn("Amount", format="compact", width=68),
+    "amounts": _column.TextColumn("Amounts", width=110),
     "known_bad": _column.NumberColumn(
         "Bad", width=42, help="Members labelled anomalous, or confirmed"
     ),
@@ -41,6 +42,7 @@ GROUP_COLUMNS = [
     "lead",
     "known_bad",
     "amount",
+    "amounts",
     "density",
     "expected_density",
 ]

@@ -27,20 +27,23 @@ def add_options(parser: Any, declared: type, *only: str, defaults: bool = True) 
         if option.kind is not bool:
             metavar = option.metavar or "|".join(option.choices) or name.rpartition("_")[2].upper()
             details = {"type": option.parse, "metavar": metavar}
-        usual = defaults and option.default is not None and option.kind is not bool
+            details |= {"action": "extend"} if option.kind is tuple else {}
+        usual = defaults and option.default not in (None, ()) and option.kind is not bool
         help = option.help + f" Default: {option.default}." * usual
         parser.add_argument(flag(name), default=SUPPRESS, help=help, **details)
 
 
 def chosen(given: Namespace, declared: type) -> dict[str, Any]:
-    return {name: getattr(given, name) for name in options_of(declared) if name in given}
+    values = {name: getattr(given, name) for name in options_of(declared) if name in given}
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
 
 
 def add_input(parser: ArgumentParser) -> None:
     parser.add_argument(
         "graph",
+        nargs="+",
         metavar="GRAPH",
-        help="An edge list or graph file, or a public data set such as public:cora.",
+        help="A graph file, tables of rows or their folder, or a data set such as public:cora.",
     )
     group = parser.add_argument_group(
         "input", "Roles are proposed from the data; '' names no column."
@@ -52,11 +55,11 @@ def add_input(parser: ArgumentParser) -> None:
 
 def read_input(given: Namespace) -> Graph:
     source, options = given.graph, ReadOptions(**chosen(given, ReadOptions))
-    if source.startswith("public:"):
+    if len(source) == 1 and source[0].startswith("public:"):
         from gadengine.experiments.datasets import load_dataset
         from gadengine.store.library import data_folder
 
-        name = source.removeprefix("public:")
+        name = source[0].removeprefix("public:")
         source = load_dataset(name, data_folder() / "datasets", options.split_seed)
     return gadengine.as_graph(source, given.nodes, given.labels, options)
 

@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> None:
     if given.out.suffix.lower() != ".mat":
         raise InputError(f"inject writes a MATLAB file. End {given.out} with .mat.")
-    if given.out.resolve() == Path(given.graph).resolve():
+    if given.out.resolve() in [Path(name).resolve() for name in given.graph]:
         raise InputError("--out names the input, which is never changed. Choose another name.")
     graph = read_input(given)
     recipe = read_injection(given, graph) or Injection.suited_to(graph)

@@ -35,8 +35,8 @@ def choose_device(name: str) -> torch.device:
     if name == "auto":
         return torch.device("cpu")
     if fault:
-        raise InputError(f"The CUDA card cannot run ({fault}). Use --device cpu.")
-    raise InputError("No CUDA card was found. Use --device cpu, or install torch for CUDA.")
+        raise InputError(f"The CUDA card cannot run ({fault}). Set --device to cpu.")
+    raise InputError("No CUDA card was found. Set --device to cpu, or install torch for CUDA.")
 
 
 @contextmanager
@@ -46,7 +46,7 @@ def on_device(name: str) -> Iterator[torch.device]:
         yield choose_device(name)
     except torch.OutOfMemoryError as error:
         raise InputError(
-            "This graph does not fit in the GPU's memory. Use --device cpu."
+            "This graph does not fit in the GPU's memory. Set --device to cpu."
         ) from error
 
 

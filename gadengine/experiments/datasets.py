@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.error import URLError
 
 from gadengine.errors import InputError
 from gadengine.graph import UNKNOWN, Graph
@@ -30,12 +32,22 @@ def load_dataset(name: str, folder: str | Path, split_seed: int | None = None) -
         raise InputError(f"Cannot keep {title} in {folder}: {error.strerror}.") from error
 
     read = _citations if title in _CITATION_GRAPHS else _READERS[title]
+    raw = home / "raw"
+    before = set(raw.iterdir())
     try:
         data, note = read(home)
-    except OSError as error:
+    except Exception as error:  # on a file that was cut short, the parsers raise almost anything
+        for partial in set(raw.iterdir()) - before:
+            partial.unlink() if partial.is_file() else shutil.rmtree(partial)
+        cause = str(error).partition("\n")[0][:160] or type(error).__name__
+        if before and not isinstance(error, URLError):
+            raise InputError(
+                f"The files of {title} cannot be read ({cause}). A download may have been cut "
+                f"short: delete {raw}, and try again."
+            ) from error
         raise InputError(
-            f"Could not download {title} ({error}). Check the internet connection, "
-            f"or put its raw files in {home / 'raw'}."
+            f"Could not download {title} ({cause}). Check the internet connection, "
+            f"or put its raw files in {raw}."
         ) from error
     graph = as_graph(data, options=ReadOptions(split_seed=split_seed))
     report = replace(graph.import_report, notes=[*graph.import_report.notes, note])

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from gadengine.errors import InputError
-from gadengine.graph import ANOMALOUS, NORMAL, UNKNOWN, Graph, ImportReport, as_numbers
+from gadengine.graph import ANOMALOUS, NORMAL, UNKNOWN, Graph, ImportReport, as_numbers, numbers_in
 from gadengine.options import Injection, RunOptions
 
 ANOMALY_TYPES = ("topology", "attribute", "block")
@@ -24,7 +24,7 @@ MOST_LINKS = 50_000_000
 def inject(graph: Graph, injection: Injection, seed: int = 0) -> Graph:
     """A copy of ``graph`` whose only labels are the anomalies planted in it.
 
-    Planted rows follow the graph's own in ``edges``. Rings are numbered first, then blocks.
+    Planted rows follow the graph's own in ``events``. Rings are numbered first, then blocks.
 
     Args:
         graph: The graph to copy.
@@ -79,13 +79,14 @@ def inject(graph: Graph, injection: Injection, seed: int = 0) -> Graph:
         inside = np.hstack([_block_pairs(one, other, injection, rng) for one, other in blocks])
         honest = covers[kinds[covers] < 0]
         pairs += [inside, _camouflage(graph, inside[0], honest, injection.camouflage, rng)]
+    known, graph = graph.labels, graph.without_truth()
     if pairs:
         graph = _add_edges(graph, np.hstack(pairs), rng)
     if len(swapped):
         graph = _swap_attributes(graph, swapped, injection.swap, rng)
 
     # The graph's own anomalies are neither planted nor normal.
-    rest = NORMAL if graph.labels is None else np.where(graph.labels == ANOMALOUS, UNKNOWN, NORMAL)
+    rest = NORMAL if known is None else np.where(known == ANOMALOUS, UNKNOWN, NORMAL)
     note = (
         f"{planted:,} anomalies are planted in this copy of the graph (seed {seed}): "
         f"{planted - len(swapped):,} in groups, and {len(swapped):,} by their attributes. "
@@ -94,7 +95,6 @@ def inject(graph: Graph, injection: Injection, seed: int = 0) -> Graph:
     return replace(
         graph,
         labels=np.where(kinds >= 0, ANOMALOUS, rest).astype(np.int8),
-        split=None,
         anomaly_types=pd.Categorical.from_codes(kinds, ANOMALY_TYPES).remove_unused_categories(),
         planted_rings=numbers,
         import_report=replace(
@@ -111,14 +111,17 @@ def thin_rings(graph: Graph, share: float, seed: int = 0) -> Graph:
         raise InputError(
             f"{graph.title} has no planted rings to drop links from. Plant some first."
         )
-    source, target = (graph.planted_rings[ends] for ends in graph.endpoints)
-    inside = np.flatnonzero((source == target) & (source > 0))
+    source, target = (graph.events[end].to_numpy() for end in ("source", "target"))
+    rings = graph.planted_rings
+    inside = np.flatnonzero(
+        (rings[source] == rings[target]) & (rings[source] > 0) & (source != target)
+    )
     dropped = np.random.default_rng(seed).choice(inside, round(share * len(inside)), replace=False)
     edges, details = (
         table.drop(table.index[dropped]).reset_index(drop=True) if len(table) else table
-        for table in (graph.edges, graph.edge_details)
+        for table in (graph.events, graph.event_attributes)
     )
-    return replace(graph, edges=edges, edge_details=details)
+    return replace(graph, events=edges, event_attributes=details)
 
 
 def shuffle_edges(graph: Graph, seed: int = 0) -> Graph:
@@ -126,7 +129,7 @@ def shuffle_edges(graph: Graph, seed: int = 0) -> Graph:
 
     The rows of one pair move together and keep their amount and rating; times are dealt out anew,
     or a sender's burst would survive. Sources stay apart from targets where they were so. Ground
-    truth and row details no longer hold, and are dropped.
+    truth, identifiers and row attributes no longer hold, and are dropped.
     """
     rng = np.random.default_rng(seed)
     source, target = graph.endpoints
@@ -149,13 +152,10 @@ def shuffle_edges(graph: Graph, seed: int = 0) -> Graph:
         edges["time"] = edges["time"].array[rng.permutation(len(edges))]
     note = f"The edges are shuffled in this copy (seed {seed}); every node keeps its degree."
     return replace(
-        graph,
-        edges=edges,
-        edge_details=pd.DataFrame(),
-        labels=None,
-        split=None,
-        anomaly_types=None,
-        planted_rings=None,
+        graph.without_truth(),
+        events=edges,
+        event_attributes=pd.DataFrame(),
+        identifiers=None,
         import_report=ImportReport(notes=[note]),
     )
 
@@ -181,7 +181,7 @@ def _sources_are_one_side(graph: Graph) -> bool:
     source, target = graph.endpoints
     is_source = np.zeros(len(graph), bool)
     is_source[source] = True
-    return not is_source[target].any()
+    return len(source) > 0 and not is_source[target].any()
 
 
 def _sides(graph: Graph) -> tuple[np.ndarray, np.ndarray] | None:
@@ -235,8 +235,8 @@ def _camouflage(
 
 def _add_edges(graph: Graph, pairs: np.ndarray, rng: np.random.Generator) -> Graph:
     """Each new row borrows a real row's values, so that no amount or time gives it away."""
-    own, count = graph.edges, pairs.shape[1]
-    ratings = graph.edge_values("rating")
+    own, count = graph.events, pairs.shape[1]
+    ratings = numbers_in(own, "rating")
     trusting = np.empty(0, int) if ratings is None else np.flatnonzero(ratings > 0)
     lenders = rng.choice(trusting if len(trusting) else len(own), count)
     source, target = pairs.astype(own["source"].dtype)
@@ -244,12 +244,12 @@ def _add_edges(graph: Graph, pairs: np.ndarray, rng: np.random.Generator) -> Gra
     if ratings is not None:
         added["rating"] = added["rating"].abs()  # matters only where every rating is distrust
     edges = pd.concat([own, added], ignore_index=True)
-    if "row" in own:
-        edges["row"] = _padded(own[["row"]], len(edges))["row"]
-    details = graph.edge_details
+    for name in {"id", "row"} & set(own):  # a planted row has neither
+        edges[name] = _padded(own[[name]], len(edges))[name]
+    details = graph.event_attributes
     if len(details.columns):
         details = _padded(details, len(edges))
-    return replace(graph, edges=edges, edge_details=details)
+    return replace(graph, events=edges, event_attributes=details)
 
 
 def _padded(table: pd.DataFrame, rows: int) -> pd.DataFrame:

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from gadengine.graph import Graph, neighbours_at
+from gadengine.graph import Graph, Identifiers, neighbours_at
+from gadengine.graph.money import sums_in_words
 from gadengine.review.exploration import rows_among
 from gadengine.runs.run import Run, member_positions
 
@@ -23,7 +24,7 @@ class Drawing:
     """Indexed by position: ``label``, ``role`` (member, path, expanded or context), ``x``, ``y``,
     ``score``, and ``heat``, which runs from 0 for the lowest node to 1 for the highest."""
     edges: pd.DataFrame
-    """``source``, ``target``, ``rows``, ``in_flow``, and any ``amount`` and ``rating``."""
+    """``source``, ``target``, ``rows``, ``in_flow``, and the rest of ``merged_edges``."""
     directed: bool
     notes: list[str]
 
@@ -115,15 +116,35 @@ def _flow_pairs(kind: str, members: list[int]) -> list[tuple[int, int]]:
 
 
 def merged_edges(graph: Graph, nodes: np.ndarray) -> pd.DataFrame:
-    """One row for each pair of the nodes that is linked: its rows, total amount and mean rating."""
-    rows = graph.edges.iloc[rows_among(graph, nodes)]
+    """A row for each linked pair of the nodes: its rows, money, mean rating, and what it shares."""
+    rows = graph.events.iloc[rows_among(graph, nodes)]
+    rows = rows[rows["source"] != rows["target"]]
     if not graph.directed:
         ends = np.sort(rows[["source", "target"]].to_numpy(), axis=1)
         rows = rows.assign(source=ends[:, 0], target=ends[:, 1])
-    totals = {
-        name: (name, how) for name, how in (("amount", "sum"), ("rating", "mean")) if name in rows
-    }
-    return rows.groupby(["source", "target"], as_index=False).agg(rows=("source", "size"), **totals)
+    pairs = rows.groupby(["source", "target"])
+    edges = pairs.size().to_frame("rows")
+    if "amount" in rows and graph.mixed_currencies:
+        edges["amounts"] = [sums_in_words(part) for _, part in pairs]
+    elif "amount" in rows:
+        edges["amount"] = pairs["amount"].sum()
+    if "rating" in rows:
+        edges["rating"] = pairs["rating"].mean()
+    if "relation" in rows:
+        edges["relations"] = [", ".join(names.dropna().unique()) for _, names in pairs["relation"]]
+    edges = edges.reset_index()
+    return edges if graph.identifiers is None else _with_shared(edges, graph.identifiers, nodes)
+
+
+def _with_shared(edges: pd.DataFrame, found: Identifiers, nodes: np.ndarray) -> pd.DataFrame:
+    """``shared`` names the kinds of value that a pair shares, whether or not it has rows."""
+    cells = found.held[nodes].tocoo()
+    held = pd.DataFrame({"source": nodes[cells.row], "value": cells.col})[found.linking[cells.col]]
+    pairs = held.merge(held.rename(columns={"source": "target"})).query("source < target")
+    pairs["shared"] = found.values["kind"].to_numpy(str)[pairs["value"]]
+    kinds = pairs.drop(columns="value").drop_duplicates().groupby(["source", "target"])["shared"]
+    shared = kinds.agg(", ".join).reset_index()
+    return edges.merge(shared, how="outer").fillna({"rows": 0}).astype({"rows": int})
 
 
 def _highest(items: np.ndarray, score: np.ndarray, most: int) -> np.ndarray:

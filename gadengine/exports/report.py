@@ -95,7 +95,7 @@ def _picture(drawing: Drawing) -> dict[str, object]:
         start, end = place[edge.source], place[edge.target]
         end -= (end - start) / abs(end - start) * _RADIUS
         dim = nodes["dim"][edge.source] or nodes["dim"][edge.target]
-        style = "dim" if dim else "flow" if edge.in_flow else ""
+        style = ("dim" if dim else "flow" if edge.in_flow else "") + " shared" * (not edge.rows)
         lines.append((*np.round([start.real, start.imag, end.real, end.imag]), style))
     box = (
         nodes["x"].min() - 70,

@@ -2,6 +2,7 @@
 
 import io
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -82,17 +83,26 @@ def export_group(
         columns={"label": "class"}
     )
     text = nodes.select_dtypes(exclude=np.number).fillna("")
-    nodes[text.columns] = text.map(
-        lambda value: _NOT_XML.sub(lambda found: repr(found[0])[1:-1], value)
-    )
+    nodes[text.columns] = text.map(_for_xml)
     nodes["label"] = nodes.pop("name") if "name" in nodes else nodes["node"]
     edges: pd.DataFrame = merged_edges(graph, members)
     edges = edges.assign(**{end: edges[end].map(nodes["node"]) for end in ("source", "target")})
     network = nx.DiGraph() if graph.directed else nx.Graph()
     network.add_nodes_from(nodes.set_index("node").to_dict("index").items())
     network.add_edges_from(
-        (row.pop("source"), row.pop("target"), row) for row in edges.to_dict("records")
+        (
+            row.pop("source"),
+            row.pop("target"),
+            {k: _for_xml(v) for k, v in row.items() if pd.notna(v)},
+        )
+        for row in edges.to_dict("records")
     )
     buffer = io.BytesIO()
     (nx.write_graphml if form == "graphml" else nx.write_gexf)(network, buffer)
     return buffer.getvalue()
+
+
+def _for_xml(value: Any) -> Any:
+    return (
+        _NOT_XML.sub(lambda found: repr(found[0])[1:-1], value) if isinstance(value, str) else value
+    )

@@ -10,7 +10,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from gadengine.features.counts import CountEncoder, TopicEncoder
-from gadengine.features.derived import activity_columns, structure_columns
+from gadengine.features.derived import activity_columns, relation_columns, structure_columns
 from gadengine.features.encoding import TOPICS, Components, TableEncoder
 from gadengine.graph import Graph
 from gadengine.kernels.cores import core_numbers
@@ -78,6 +78,13 @@ class Features:
         return self._encoded("activity", TableEncoder, self.activity_table)
 
     @cached_property
+    def relations(self) -> np.ndarray:
+        table = relation_columns(self.graph)
+        if fitted := self.encoders.get("relations"):  # a relation may not occur in a later export
+            table = table.reindex(columns=[part.column for part in fitted.parts], fill_value=0)
+        return self._encoded("relations", TableEncoder, table)
+
+    @cached_property
     def attributes(self) -> np.ndarray:
         """The node attributes, less those that ``counts`` holds."""
         table = self.graph.attributes
@@ -107,8 +114,8 @@ class Features:
 
     @property
     def matrix(self) -> np.ndarray:
-        """Profile, activity and structure side by side; one constant where none of them varies."""
-        matrix = np.hstack([self.profile, self.activity, self.structure])
+        """Profile, activity, structure and relations; one constant where none of them varies."""
+        matrix = np.hstack([self.profile, self.activity, self.structure, self.relations])
         return matrix if matrix.size else np.ones((len(matrix), 1), np.float32)
 
     @cached_property

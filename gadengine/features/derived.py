@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from gadengine.graph import Graph
+from gadengine.features.encoding import MOST_CATEGORIES
+from gadengine.graph import Graph, numbers_in
 from gadengine.kernels.neighbourhoods import neighbour_mean
 
 SECONDS_A_DAY = 86_400
@@ -25,18 +26,27 @@ def structure_columns(graph: Graph, core: np.ndarray, triangles: np.ndarray) -> 
 
 def activity_columns(graph: Graph) -> pd.DataFrame:
     """What direction, amounts, ratings and times say of each node, where the graph has them."""
-    source, target = graph.endpoints
-    size = len(graph)
-    either = np.concatenate([source, target])
+    size, rows = len(graph), graph.edges if len(graph.edges) else graph.events
+    source, target = (rows[end].to_numpy(np.int32) for end in ("source", "target"))
+    either = (
+        np.concatenate([source, target]) if len(graph.edges) else source
+    )  # a record has one end
     sides = {"sent": source, "received": target} if graph.directed else {"moved": either}
     columns = _direction(source, target, size) if graph.directed else {}
-    amount, rating, time = (graph.edge_values(name) for name in ("amount", "rating", "time"))
+    amount, rating, time = (numbers_in(rows, name) for name in ("amount", "rating", "time"))
+    money = "amount"
+    if amount is not None and graph.mixed_currencies:
+        # Each counts in multiples of the median of its own currency, so no two units ever meet.
+        by_currency = (
+            pd.Series(amount).where(amount > 0).groupby(rows["currency"].cat.codes.to_numpy())
+        )
+        amount, money = amount / by_currency.transform("median").to_numpy(), "relative amount"
     for side, nodes in sides.items():
         if amount is not None:
             count, mean, spread = _moments(nodes, np.resize(amount, len(nodes)), size)
-            columns[f"total amount {side}"] = np.nan_to_num(count * mean)
-            columns[f"mean amount {side}"] = mean
-            columns[f"spread of amounts {side}"] = spread
+            columns[f"total {money} {side}"] = np.nan_to_num(count * mean)
+            columns[f"mean {money} {side}"] = mean
+            columns[f"spread of {money}s {side}"] = spread
         if rating is not None:
             ratings = np.resize(rating, len(nodes))
             side = {"sent": " given", "received": " received", "moved": ""}[side]
@@ -44,12 +54,24 @@ def activity_columns(graph: Graph) -> pd.DataFrame:
             columns[f"negative ratings{side}"] = np.bincount(nodes, ratings < 0, size)
     if time is not None:
         elapsed = (time - np.nanmin(time)) / (SECONDS_A_DAY if graph.dated else 1)
-        columns |= _timing(either, np.tile(elapsed, 2), size, "days" if graph.dated else "steps")
+        columns |= _timing(
+            either, np.resize(elapsed, len(either)), size, "days" if graph.dated else "steps"
+        )
     largest = float(np.finfo(np.float32).max)
     bounded = {
         name: np.clip(values, -largest, largest, dtype=float) for name, values in columns.items()
     }
     return pd.DataFrame(bounded, index=range(size))
+
+
+def relation_columns(graph: Graph) -> pd.DataFrame:
+    """A node's links in each of the commonest relations, and the crowds that share its values."""
+    commonest = sorted(graph.relations.items(), key=lambda item: -item[1].nnz)[:MOST_CATEGORIES]
+    columns = {f"links of {name}": np.diff(links.indptr) for name, links in commonest}
+    if (found := graph.identifiers) is not None:
+        for kind, values in found.values.groupby("kind", observed=True).indices.items():
+            columns[f"others on its {kind}"] = found.held[:, values] @ (found.holders[values] - 1)
+    return pd.DataFrame(columns, index=range(len(graph)))
 
 
 def _direction(source: np.ndarray, target: np.ndarray, size: int) -> dict[str, np.ndarray]:

@@ -1,22 +1,26 @@
 """The validated, immutable data: nodes, edges, labels and their split."""
 
 from gadengine.graph.graph import (
+    NO_TRUTH,
     Graph,
     Id,
     Ids,
     ImportReport,
     as_numbers,
+    changed,
     labels_of,
     neighbours_at,
+    numbers_in,
     symmetric_adjacency,
     view_of,
-    with_adjacency,
 )
+from gadengine.graph.identifiers import Identifiers
 from gadengine.graph.labels import ANOMALOUS, NORMAL, TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
 
 __all__ = [
     "ANOMALOUS",
     "NORMAL",
+    "NO_TRUTH",
     "TEST",
     "TRAIN",
     "UNASSIGNED",
@@ -24,12 +28,14 @@ __all__ = [
     "VALIDATION",
     "Graph",
     "Id",
+    "Identifiers",
     "Ids",
     "ImportReport",
     "as_numbers",
+    "changed",
     "labels_of",
     "neighbours_at",
+    "numbers_in",
     "symmetric_adjacency",
     "view_of",
-    "with_adjacency",
 ]

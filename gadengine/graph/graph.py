@@ -13,10 +13,16 @@ import pandas as pd
 import scipy.sparse as sp
 
 from gadengine.errors import InputError
+from gadengine.graph.events import event_keys
+from gadengine.graph.identifiers import Identifiers
 from gadengine.graph.labels import UNKNOWN
 
 Id = str | int
 Ids = Id | Iterable[Id]
+_NODE_TRUTH = ("labels", "own_labels", "split", "anomaly_types", "planted_rings")
+NO_TRUTH: dict[str, Any] = dict.fromkeys([*_NODE_TRUTH, "event_labels", "event_split"])
+NODE_FIELDS = ("attributes", "sparse_attributes", "names", *_NODE_TRUTH)
+EVENT_FIELDS = ("event_attributes", "event_labels", "event_split")
 
 
 @dataclass(frozen=True)
@@ -36,10 +42,10 @@ class ImportReport:
 class Graph:
     """An immutable graph. Every per-node field is aligned with ``ids``.
 
-    ``edges`` keeps one row for each source row that joins two different nodes, repeats included:
-    ``source`` and ``target`` are positions in ``ids``. It may also hold ``amount``, ``rating``
-    (below zero is distrust), ``time`` (dates, or plain numbers for steps) and ``row`` (where the
-    row stands in its file). Missing values are NaN or NaT.
+    ``events`` has a row for each input row, repeats and self-transfers included: ``source`` and
+    ``target`` are positions in ``ids``. It may also hold ``amount``, ``currency``, ``rating``
+    (below zero is distrust), ``time`` (dates, or plain numbers for steps), ``relation``, the
+    row's own ``id``, and ``row`` (where it stands in the input). Missing values are NaN or NaT.
 
     Example:
         >>> graph = gadengine.sample_graph()
@@ -48,17 +54,17 @@ class Graph:
     """
 
     ids: pd.Index
-    edges: pd.DataFrame
+    events: pd.DataFrame
     directed: bool = False
-    edge_details: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """The source rows' other columns, aligned with ``edges``. Shown, never scored."""
+    event_attributes: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The rows' other columns, aligned with ``events``. Shown, never scored."""
     attributes: pd.DataFrame = field(default_factory=pd.DataFrame)
     """Node columns as they came: numbers, booleans, categories or dates, gaps included."""
     sparse_attributes: sp.csr_array | None = None
     """Wide, mostly empty attributes such as word counts."""
     names: pd.Index | None = None
     labels: np.ndarray | None = None
-    """ANOMALOUS, NORMAL or UNKNOWN."""
+    """ANOMALOUS, NORMAL or UNKNOWN. A node on an anomalous row is anomalous."""
     split: np.ndarray | None = None
     """TRAIN, VALIDATION, TEST or UNASSIGNED, where the import fixed the split."""
     anomaly_types: pd.Categorical | None = None
@@ -70,26 +76,22 @@ class Graph:
     split_seed: int = 0
     """Seeds the draw of test nodes where there is no ``split``."""
 
+    identifiers: Identifiers | None = None
+    event_labels: np.ndarray | None = None
+    event_split: np.ndarray | None = None
+    """Aligned with ``events``. ``labels`` and ``split`` take them into account."""
+    own_labels: np.ndarray | None = None
+    """Beside ``event_labels``, the labels that were given to the nodes themselves."""
+
     def __post_init__(self) -> None:
-        if self.edges.empty:
-            raise InputError(f"{self.title} has no edge between two different nodes.")
-        source, target = self.endpoints
-        if min(source.min(), target.min()) < 0 or max(source.max(), target.max()) >= len(self):
-            raise InputError(f"An edge of {self.title} points outside its {len(self)} nodes.")
-        if (source == target).any():
-            raise InputError(f"Set the self-loops of {self.title} aside before building a Graph.")
-        per_node = {
-            "attributes": self.attributes if len(self.attributes.columns) else None,
-            "sparse_attributes": self.sparse_attributes,
-            "names": self.names,
-            "labels": self.labels,
-            "split": self.split,
-            "anomaly_types": self.anomaly_types,
-            "planted_rings": self.planted_rings,
-        }
-        for name, values in per_node.items():
-            if values is not None and values.shape[0] != len(self):
-                raise InputError(f"{name} has {values.shape[0]} rows for {len(self)} nodes.")
+        ends = self.events["source"].to_numpy(), self.events["target"].to_numpy()
+        if self.events.empty or not all(0 <= end.min() <= end.max() < len(self) for end in ends):
+            raise InputError(f"{self.title} needs rows, with ends among its {len(self)} nodes.")
+        for names, rows in ((NODE_FIELDS, len(self)), (EVENT_FIELDS, len(self.events))):
+            for name in names:
+                values = getattr(self, name)
+                if values is not None and values.shape[1:] != (0,) and values.shape[0] != rows:
+                    raise InputError(f"{name} has {values.shape[0]} rows, and needs {rows}.")
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -98,13 +100,53 @@ class Graph:
         return f"Graph({self.title!r}, {len(self):,} nodes, {self.edge_count:,} edges)"
 
     @cached_property
+    def edges(self) -> pd.DataFrame:
+        """The events that join two different nodes."""
+        joins = self.events["source"].to_numpy() != self.events["target"].to_numpy()
+        return self.events if joins.all() else self.events[joins].reset_index(drop=True)
+
+    @cached_property
     def endpoints(self) -> tuple[np.ndarray, np.ndarray]:
         return self.edges["source"].to_numpy(np.int32), self.edges["target"].to_numpy(np.int32)
 
     @cached_property
-    def adjacency(self) -> sp.csr_array:
+    def event_ids(self) -> pd.Index:
+        """What each event is known by in any export: its own id, or else a digest."""
+        if "id" in self.events and self.events["id"].is_unique and not self.events["id"].hasnans:
+            return pd.Index(self.events["id"].astype(str))
+        keys = event_keys(self.ids, self.events, self.event_attributes)
+        return pd.Index(keys).astype(str)
+
+    @cached_property
+    def event_adjacency(self) -> sp.csr_array:
         """Undirected and boolean, without repeats, with each row's neighbours sorted."""
         return symmetric_adjacency(*self.endpoints, len(self))
+
+    @cached_property
+    def adjacency(self) -> sp.csr_array:
+        """The links that detectors see: those of events, and those of shared identifiers."""
+        if self.identifiers is None:
+            return self.event_adjacency
+        return (self.event_adjacency + self.identifiers.links).tocsr()
+
+    @cached_property
+    def relations(self) -> dict[str, sp.csr_array]:
+        """The links of each relation; none where the rows have no types."""
+        if "relation" not in self.events:
+            return {}
+        source, target = self.endpoints
+        rows = self.edges.groupby("relation", observed=True).indices
+        own = {
+            name: rows.get(name, []) for name in sorted(self.events["relation"].dropna().unique())
+        }
+        return {
+            str(name): symmetric_adjacency(source[at], target[at], len(self))
+            for name, at in own.items()
+        }
+
+    @cached_property
+    def mixed_currencies(self) -> bool:
+        return "currency" in self.events and self.events["currency"].nunique(dropna=False) > 1
 
     @cached_property
     def degree(self) -> np.ndarray:
@@ -122,7 +164,7 @@ class Graph:
     @property
     def dated(self) -> bool:
         """Whether times are dates, not steps."""
-        return "time" in self.edges and pd.api.types.is_datetime64_any_dtype(self.edges["time"])
+        return "time" in self.events and self.events["time"].dtype.kind == "M"
 
     @cached_property
     def memo(self) -> dict[str, Any]:
@@ -133,8 +175,9 @@ class Graph:
     def fingerprint(self) -> str:
         """The same for the same ids and links in any order. Stored verdicts depend on it."""
         codes = np.array([zlib.crc32(node.encode()) for node in self.ids.tolist()], np.uint64)
-        links = (self.adjacency @ codes) @ codes
-        return f"{len(self)}-{self.edge_count}-{int(codes.sum()):x}-{int(links):x}"
+        adjacency = self.event_adjacency if len(self.edges) else self.adjacency
+        links = (adjacency @ codes) @ codes
+        return f"{len(self)}-{adjacency.nnz // 2}-{int(codes.sum()):x}-{int(links):x}"
 
     def positions(self, ids: Ids) -> np.ndarray:
         """Where nodes stand in ``ids``, and so in every array with a value for each node.
@@ -161,8 +204,7 @@ class Graph:
             >>> gadengine.sample_graph().without_truth().labels is None
             True
         """
-        blind = replace(self, labels=None, split=None, anomaly_types=None, planted_rings=None)
-        return with_adjacency(blind, self.adjacency)
+        return changed(self, **NO_TRUTH)
 
     def edge_values(self, column: str) -> np.ndarray | None:
         """An optional edge column as floats, dates in seconds; None where it is absent or empty.
@@ -174,15 +216,15 @@ class Graph:
             >>> gadengine.sample_graph().edge_values("amount")[:2].tolist()
             [37.83, 7.43]
         """
-        if column not in self.edges or self.edges[column].isna().all():
-            return None
-        return as_numbers(self.edges[column])
+        return numbers_in(self.edges, column)
 
 
-def with_adjacency(graph: Graph, adjacency: sp.csr_array) -> Graph:
-    """The graph, spared from building an adjacency that its maker has already."""
-    vars(graph)["adjacency"] = adjacency
-    return graph
+def changed(graph: Graph, **fields: Any) -> Graph:
+    """``replace`` for changes that leave the events' ends alone, so that the links are shared."""
+    copy = replace(graph, **fields)
+    shared = ["event_adjacency", *["adjacency"] * ("identifiers" not in fields)]
+    vars(copy).update({name: getattr(graph, name) for name in shared})
+    return copy
 
 
 def view_of(graph: Graph, labels: np.ndarray | None, split: np.ndarray | None) -> Graph:
@@ -190,10 +232,10 @@ def view_of(graph: Graph, labels: np.ndarray | None, split: np.ndarray | None) -
 
     It shares the memo, where no label has a part.
     """
-    tables = {name: getattr(graph, name).copy(deep=False) for name in ("edges", "attributes")}
-    view = replace(graph, labels=labels, split=split, **tables)
+    tables = {name: getattr(graph, name).copy(deep=False) for name in ("events", "attributes")}
+    view = changed(graph, labels=labels, split=split, **tables)
     vars(view)["memo"] = graph.memo
-    return with_adjacency(view, graph.adjacency)
+    return view
 
 
 def labels_of(graph: Graph, verdicts: np.ndarray | None = None) -> np.ndarray:
@@ -205,6 +247,10 @@ def labels_of(graph: Graph, verdicts: np.ndarray | None = None) -> np.ndarray:
 def neighbours_at(graph: Graph, position: int) -> np.ndarray:
     start, stop = graph.adjacency.indptr[position : position + 2]
     return graph.adjacency.indices[start:stop]
+
+
+def numbers_in(rows: pd.DataFrame, column: str) -> np.ndarray | None:
+    return as_numbers(rows[column]) if column in rows and rows[column].notna().any() else None
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:

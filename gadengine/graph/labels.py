@@ -1,9 +1,12 @@
 """The codes of a node's label, and of its part of the split."""
 
+import numpy as np
+
 from gadengine.errors import InputError
 
 UNKNOWN, NORMAL, ANOMALOUS = -1, 0, 1
 UNASSIGNED, TRAIN, VALIDATION, TEST = -1, 0, 1, 2
+LABEL_WORDS = np.array(["normal", "anomalous", ""])  # UNKNOWN is -1, so it picks the last
 VERDICTS = {"confirmed": ANOMALOUS, "dismissed": NORMAL}
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from gadengine.graph.events import labels_through
 from gadengine.graph.graph import Graph, labels_of
 from gadengine.graph.labels import ANOMALOUS, NORMAL, TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
 
@@ -22,8 +23,8 @@ class Supervision(NamedTuple):
 
     @classmethod
     def of(cls, graph: Graph, seed: int = 0) -> "Supervision":
-        labels = labels_of(graph)
-        split = complete_split(labels, split_of(graph), seed)
+        labels, split = labels_and_split(graph)
+        split = complete_split(labels, split, seed)
         parts = (np.flatnonzero(split == part) for part in (TRAIN, VALIDATION))
         return cls(visible_labels(labels, split), *parts)
 
@@ -35,10 +36,22 @@ def visible_labels(labels: np.ndarray, split: np.ndarray) -> np.ndarray:
     return np.where((split == TRAIN) | (split == VALIDATION), labels, UNKNOWN).astype(np.int8)
 
 
-def split_of(graph: Graph) -> np.ndarray:
-    if graph.split is None:
-        return draw_split(graph.ids, labels_of(graph), graph.split_seed)
-    return graph.split
+def labels_and_split(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+    """The graph's split, or a drawn one, and labels in which no held-out row has a part."""
+    labels, split = labels_of(graph), graph.split
+    if graph.event_labels is None:
+        return labels, draw_split(graph.ids, labels, graph.split_seed) if split is None else split
+    if split is None:
+        split = _lots(graph.ids, graph.split_seed)
+    if graph.event_split is None:  # a row's label is that of both its ends
+        shown = (split[graph.events["source"]] != TEST) & (split[graph.events["target"]] != TEST)
+    else:
+        shown = np.isin(graph.event_split, (TRAIN, VALIDATION))
+    own = np.full(len(graph), UNKNOWN) if graph.own_labels is None else graph.own_labels
+    taught = labels_through(graph.events[shown], graph.event_labels[shown], own)
+    if graph.split is None and _too_few(taught[split == TRAIN]):
+        return labels, np.full(len(graph), TRAIN, np.int8)
+    return np.where(split == TEST, labels, taught), split
 
 
 def draw_split(ids: pd.Index, labels: np.ndarray, seed: int) -> np.ndarray:
@@ -48,12 +61,20 @@ def draw_split(ids: pd.Index, labels: np.ndarray, seed: int) -> np.ndarray:
     label has a say in the split, as it would in a stratified one.
     """
     labelled = np.flatnonzero(labels != UNKNOWN)
-    lots = pd.util.hash_array(ids[labelled].to_numpy(object), "utf8", f"{seed:016d}", False)
     split = np.full(len(labels), UNASSIGNED, np.int8)
-    split[labelled] = np.where(lots / 2.0**64 < DEFAULT_SHARES[2], TEST, TRAIN)
-    if np.bincount(labels[split == TRAIN], minlength=2).min() < FEWEST_LEFT:
+    split[labelled] = _lots(ids[labelled], seed)
+    if _too_few(labels[split == TRAIN]):
         split[labelled] = TRAIN
     return split
+
+
+def _lots(ids: pd.Index, seed: int) -> np.ndarray:
+    lots = pd.util.hash_array(ids.to_numpy(object), "utf8", f"{seed:016d}", False)
+    return np.where(lots / 2.0**64 < DEFAULT_SHARES[2], TEST, TRAIN).astype(np.int8)
+
+
+def _too_few(labels: np.ndarray) -> bool:
+    return min(int(np.sum(labels == label)) for label in (NORMAL, ANOMALOUS)) < FEWEST_LEFT
 
 
 def stratified_split(

@@ -1,130 +1,156 @@
-"""Edges, nodes and labels put together as one Graph."""
-
-from __future__ import annotations
+"""Rows, nodes and labels put together as one Graph."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import scipy.sparse as sp
 
 from gadengine import wording
 from gadengine.errors import InputError
-from gadengine.graph import UNASSIGNED, Graph, ImportReport, symmetric_adjacency, with_adjacency
+from gadengine.graph import UNASSIGNED, UNKNOWN, Graph, changed
 from gadengine.io.attributes import split_columns, split_matrix
-from gadengine.io.edges import check_ids, read_edges
+from gadengine.io.draft import ImportDraft, listed
+from gadengine.io.identifiers import Holding, as_identifiers, linking_columns
+from gadengine.io.ids import as_ids, places
+from gadengine.io.labels import read_labels
 from gadengine.io.limits import MAX_EDGES, MAX_NODES, check_claim
-from gadengine.io.node_roles import find_id
-from gadengine.io.nodes import NodeTable, describe_nodes
-from gadengine.io.options import ImportDraft, listed
+from gadengine.io.matching import NodeTable, match, table_keys
+from gadengine.io.node_roles import find_label
+from gadengine.io.nodes import describe_nodes
+from gadengine.io.rows import Rows
 from gadengine.io.table import Dataset, Table, as_text, to_series
 from gadengine.options import flag
 
 
-@dataclass(frozen=True)
-class Inputs:
-    dataset: Dataset
-    nodes: Table | None = None
-    labels: Table | None = None
-    digests: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def tables(self) -> dict[str, Table]:
-        nodes = self.dataset.nodes if self.nodes is None else self.nodes
-        given = {"graph": self.dataset.edges, "nodes": nodes, "labels": self.labels}
-        return {role: table for role, table in given.items() if table is not None}
-
-
-def assemble(inputs: Inputs, draft: ImportDraft) -> Graph:
-    dataset, title = inputs.dataset, inputs.dataset.edges.name
-    check_claim(title, len(dataset.edges), "edges", MAX_EDGES)
-    draft.notes += [note for table in inputs.tables.values() for note in table.notes]
-    with ThreadPoolExecutor(1) as pool:  # encoding the ids keeps only one core busy
-        if inputs.nodes is not None:
-            kinds = inputs.nodes.kinds
-            pool.map(inputs.nodes.floats, [name for name in kinds if kinds[name] == "fraction"])
-        edges = read_edges(dataset, draft)
-
-    keyed = []
-    declared = pa.array([], pa.string())
-    if dataset.nodes is not None:
-        id_column = dataset.nodes.roles["node_id"]
-        keyed.append((dataset.nodes, id_column, as_text(dataset.nodes[id_column])))
-        declared = pc.unique(keyed[0][2].drop_null())
-    others = _without(edges.ids, declared)
-    if inputs.nodes is not None:
-        known = pa.concat_arrays([declared, others])
-        keyed.append(_keyed(inputs.nodes, "node_id", draft.options.node_id, known, draft))
-        listed_only = _without(pc.unique(keyed[-1][2].drop_null()), known)
-        others = pa.concat_arrays([others, listed_only])
-    ids, position = _ordered(declared, others, edges.ids)
+def assemble(
+    dataset: Dataset, rows: Rows, nodes: Table | None, labels: Table | None, draft: ImportDraft
+) -> Graph:
+    title, own = dataset.edges.name, dataset.nodes
+    ids, position, aliases = _all_ids(dataset, rows.ids, nodes, draft)
     check_claim(title, len(ids), "nodes", MAX_NODES)
-    rows = edges.rows.assign(**{end: position[edges.rows[end]] for end in ("source", "target")})
-
-    with ThreadPoolExecutor(1) as pool:
-        adjacency = pool.submit(symmetric_adjacency, rows["source"], rows["target"], len(ids))
-        tables = [NodeTable.match(*entry, ids) for entry in keyed]
-        if inputs.nodes is not None:
-            _count_rows("node", tables[-1], keyed[-1][2], draft)
-        label_table = _match_labels(inputs.labels, inputs.nodes, ids, draft)
-        fields = describe_nodes(ids, tables, label_table, draft, _ready_split(dataset, ids, draft))
-    if dataset.features is not None:
-        _add_features(title, dataset.features, tables[0].rows, fields)
-    else:
-        fields["attributes"], fields["sparse_attributes"] = split_columns(
-            title, fields["attributes"]
-        )
-
+    check_claim(title, len(dataset.edges), "rows", MAX_EDGES)
+    events = rows.fields["events"]
+    events = events.assign(**{end: position[events[end]] for end in ("source", "target")})
     graph = Graph(
-        ids=pd.Index(to_series(ids)),
-        edges=rows,
-        directed=edges.directed,
-        edge_details=edges.details,
+        pd.Index(to_series(ids)),
+        **rows.fields | {"events": events},
         title=title,
+        split=_ready_split(dataset, ids, draft),
         split_seed=draft.options.split_seed or 0,
-        import_report=ImportReport(draft.counts, draft.notes, inputs.digests, draft.roles),
-        **fields,
     )
-    with_adjacency(graph, adjacency.result())
-    draft.counts["repeats_merged"] = len(rows) - graph.edge_count
-    draft.counts["edges"] = graph.edge_count
-    return graph
+    if rows.describes_nodes:
+        roles = {"node_id": draft.roles["source"], "label": draft.roles["row_label"] or None}
+        own = replace(dataset.edges, roles=roles)
+    holdings = [h._replace(nodes=np.append(position, -1)[h.nodes]) for h in rows.holdings]
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(getattr, graph, "event_adjacency")
+        tables = [match(t, "node_id", ids, aliases, draft) for t in (own, nodes) if t is not None]
+    graph = _described(graph, ids, aliases, tables, labels, holdings, draft)
+
+    table, sparse = split_columns(title, graph.attributes)
+    if dataset.features is not None:  # nodes from other tables come after its rows
+        dense, counts = split_matrix(title, dataset.features)
+        if counts is not None:
+            counts.resize((len(graph), counts.shape[1]))
+            table, sparse = graph.attributes, counts
+        else:
+            dense = dense.reindex(range(len(graph))).drop(columns=table.columns, errors="ignore")
+            table = pd.concat([dense, table], axis=1) if table.size else dense
+    pairs = graph.event_adjacency.nnz // 2
+    draft.counts |= {"edges_of_rows": pairs, "repeats_merged": len(graph.edges) - pairs}
+    return changed(graph, attributes=table, sparse_attributes=sparse)
 
 
-def annotate(
+def annotate(graph: Graph, nodes: Table | None, labels: Table | None, draft: ImportDraft) -> Graph:
+    """A Graph with what these tables say in place of what it had. It gains no nodes."""
+    ids = pa.array(graph.ids.astype(str).to_numpy(object), pa.string())
+    if labels is not None:
+        graph = changed(graph, split=None, anomaly_types=None, planted_rings=None)
+    tables = [] if nodes is None else [match(nodes, "node_id", ids, [], draft)]
+    return _described(graph, ids, [], tables, labels, [], draft)
+
+
+def _described(
     graph: Graph,
-    nodes: Table | None,
+    ids: pa.Array,
+    aliases: list[pa.Array],
+    tables: list[NodeTable],
     labels: Table | None,
-    digests: dict[str, str],
+    holdings: list[Holding],
     draft: ImportDraft,
 ) -> Graph:
-    """A Graph with what these tables say in place of what it had. It gains no nodes."""
-    ids, tables = pa.array(graph.ids.astype(str).to_numpy(object), pa.string()), []
-    if nodes is not None:
-        entry = _keyed(nodes, "node_id", draft.options.node_id, ids, draft)
-        tables.append(NodeTable.match(*entry, ids))
-        _count_rows("node", tables[0], entry[2], draft)
-    fields = describe_nodes(ids, tables, _match_labels(labels, nodes, ids, draft), draft)
-    if fields["labels"] is None:
-        del fields["labels"], fields["split"]
-    else:
-        fields = {"anomaly_types": None, "planted_rings": None} | fields
-    if fields["names"] is None:
-        del fields["names"]
-    if fields["attributes"].empty:
-        del fields["attributes"]
-    old = graph.import_report
-    report = ImportReport(
-        old.counts | draft.counts,
-        old.notes + draft.notes,
-        old.digests | digests,
-        old.roles | draft.roles,
+    for source in tables:
+        if "node_id" not in source.table.roles:
+            draft.counts["nodes_without_attributes"] = int(np.sum(source.rows < 0))
+        for column in linking_columns(source.table, source.free, source.id_column, draft):
+            holdings.append(
+                Holding(source.take(column), source.nodes, as_text(source.table[column]))
+            )
+    found = {holding.column.casefold() for holding in holdings}
+    if len(found) < len(set(map(str.casefold, draft.options.link_by or ()))):
+        raise InputError(
+            f"--link-by names {listed(draft.options.link_by or ())}, and not all are columns."
+        )
+    if (identifiers := as_identifiers(holdings, len(graph), draft)) is not None:
+        graph = changed(graph, identifiers=identifiers)
+    if labels is not None and (by_row := _row_labels(graph, labels, draft)) is not None:
+        graph, labels = changed(graph, event_labels=by_row), None
+    label_table = None if labels is None else match(labels, "label_id", ids, aliases, draft)
+    return describe_nodes(graph, ids, tables, label_table, draft)
+
+
+def _row_labels(graph: Graph, table: Table, draft: ImportDraft) -> np.ndarray | None:
+    """A label table is about rows if it has their id column, under a name that no node's has."""
+    name = draft.roles.get("row_id") or "id"
+    if name.casefold() == "id" or draft.options.label_id or not (column := table.find(name)):
+        return None
+    free = [other for other in table.columns if other != column]
+    label = table.chosen("label", draft.options.label) or find_label(table, free, True)
+    given = (
+        read_labels(table, label, draft, of_rows=True) if label else np.ones(len(table), np.int8)
     )
-    return replace(graph, import_report=report, **fields)
+    found = places(pa.array(graph.events["id"]).cast(pa.string()), as_ids(table[column]))
+    draft.note(
+        table,
+        f"{len(found) - found.null_count:,} rows have their {column!r} among its {len(table):,}.",
+    )
+    return np.append(given, np.int8(UNKNOWN))[found.fill_null(-1).to_numpy()]
+
+
+def _all_ids(
+    dataset: Dataset, used: pa.Array, nodes: Table | None, draft: ImportDraft
+) -> tuple[pa.Array, np.ndarray, list[pa.Array]]:
+    """All ids in their final order, the position of each that the rows use, and other names.
+
+    A file's own nodes keep their order. The others are sorted, shorter ids first so that numbers
+    count upwards, which makes the order independent of the order of the rows.
+    """
+    declared, aliases = pa.array([], pa.string()), []
+    if (own := dataset.nodes) is not None:
+        declared = pc.unique(as_ids(own[own.roles["node_id"]]).drop_null())
+        names = (
+            as_ids(own[c]) for c in ("name", "label", own.roles.get("index")) if c in own.columns
+        )
+        aliases = [name for name in names if len(name.unique()) == len(name) == len(declared)]
+    others = used.filter(places(used, declared).is_null()) if len(declared) else used
+    if nodes is not None:
+        known = pa.concat_arrays([declared, others])
+        _, keys = table_keys(nodes, "node_id", known, draft)
+        new = keys.filter(places(keys, known).is_null())
+        if len(new) < len(keys):
+            others = pa.concat_arrays([others, new.drop_null().unique()])
+    keys = pa.table({"length": pc.binary_length(others), "id": others})
+    order = pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")]).to_numpy()
+    ids = pa.concat_arrays([declared, others.take(order)])
+    if len(declared):
+        return ids, places(used, ids).to_numpy(), aliases
+    # With nothing declared, the used ids lead ``others``, which saves looking them up.
+    position = np.empty(len(order), np.int32)
+    position[order] = np.arange(len(order), dtype=np.int32)
+    return ids, position, aliases
 
 
 def _ready_split(dataset: Dataset, ids: pa.Array, draft: ImportDraft) -> np.ndarray | None:
@@ -143,100 +169,3 @@ def _ready_split(dataset: Dataset, ids: pa.Array, draft: ImportDraft) -> np.ndar
             f"{flag('split_seed')} picks one, from 0 to {splits - 1}."
         )
     return np.pad(dataset.splits[:, chosen], (0, len(ids) - size), constant_values=UNASSIGNED)
-
-
-def _without(ids: pa.Array, known: pa.Array) -> pa.Array:
-    return ids.filter(pc.invert(pc.is_in(ids, known))) if len(known) else ids
-
-
-def _ordered(declared: pa.Array, others: pa.Array, used: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """All ids in their final order, and the position of each id that the edges use.
-
-    A file's own nodes keep their order. The others are sorted, shorter ids first so that numbers
-    count upwards, which makes the order independent of the order of the rows.
-    """
-    keys = pa.table({"length": pc.binary_length(others), "id": others})
-    order = pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")]).to_numpy()
-    ids = pa.concat_arrays([declared, others.take(order)])
-    if len(declared):
-        return ids, pc.index_in(used, ids).to_numpy()
-    # With nothing declared, the used ids lead ``others``, which saves looking them up.
-    position = np.empty(len(order), np.int32)
-    position[order] = np.arange(len(order), dtype=np.int32)
-    return ids, position
-
-
-def _match_labels(
-    labels: Table | None, nodes: Table | None, ids: pa.Array, draft: ImportDraft
-) -> NodeTable | None:
-    if labels is None:
-        return None
-    wanted, shared = draft.options.label_id, draft.options.node_id
-    if not wanted and (
-        shared in labels.columns or (nodes is None and shared and labels.find(shared))
-    ):
-        wanted = shared
-    entry = _keyed(labels, "label_id", wanted, ids, draft)
-    matched = NodeTable.match(*entry, ids)
-    _count_rows("label", matched, entry[2], draft)
-    return matched
-
-
-def _keyed(
-    table: Table, option: str, wanted: str | None, ids: pa.Array, draft: ImportDraft
-) -> tuple[Table, str, pa.Array]:
-    """A table with its id column and that column's text, checked against the graph's ids."""
-    column = table.chosen(option, wanted or None) or find_id(table, ids, draft)
-    draft.roles[option] = column
-    check_ids(table, column)
-    keys = as_text(table[column])
-    if not (
-        draft.partial or any(pc.any(pc.is_in(ids, part)).as_py() for part in (keys[:100], keys))
-    ):
-        raise InputError(
-            f"{table.name}: no id in column {column!r} is a node of the graph. It has "
-            f"{listed(keys.drop_null()[:3].to_pylist()) or 'none'} where the graph has "
-            f"{listed(ids[:3].to_pylist())}. Write ids alike in both files, or choose the column "
-            f"with {flag(option)}."
-        )
-    draft.notes.append(f"{table.name}: the node id is {column!r}.")
-    last = keys[-1] if len(keys) else pa.scalar("")
-    if str(last).casefold() in ("total", "grand total", "sum") and pc.index(ids, last).as_py() < 0:
-        draft.notes.append(f"{table.name}: the last row, {last.as_py()!r}, is no node.")
-        table, keys = table.head(len(table) - 1), keys[:-1]
-    return table, column, keys
-
-
-def _count_rows(kind: str, source: NodeTable, keys: pa.Array, draft: ImportDraft) -> None:
-    used, matched = int((source.rows >= 0).sum()), int((source.nodes >= 0).sum())
-    strangers = keys.filter(source.nodes < 0).drop_null()
-    draft.counts |= {
-        f"{kind}_rows_read": len(keys),
-        f"{kind}_rows_used": used,
-        f"{kind}_rows_repeated": matched - used,
-        f"{kind}_rows_with_blank_id": keys.null_count,
-        f"{kind}_rows_matching_no_node": len(strangers),
-    }
-    if kind == "node":
-        draft.counts["nodes_without_attributes"] = len(source.rows) - used
-        if matched > used:
-            draft.notes.append(f"{source.table.name}: of a repeated id, the first row is used.")
-    if len(strangers) and not draft.partial:
-        draft.notes.append(
-            f"{source.table.name}: no node matches {wording.count(len(strangers), 'row')}, such as "
-            f"{listed(strangers[:3].to_pylist())}."
-        )
-
-
-def _add_features(
-    title: str, features: np.ndarray | sp.csr_array, rows: np.ndarray, fields: dict[str, Any]
-) -> None:
-    """Put a file's attribute matrix beside the columns. Nodes from other tables come after it."""
-    dense, sparse = split_matrix(title, features)
-    if sparse is not None:
-        sparse.resize((len(rows), sparse.shape[1]))
-        fields["sparse_attributes"] = sparse
-    else:
-        columns = fields["attributes"]
-        dense = dense.reindex(range(len(rows))).drop(columns=columns.columns, errors="ignore")
-        fields["attributes"] = pd.concat([dense, columns], axis=1) if columns.size else dense

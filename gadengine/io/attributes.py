@@ -1,7 +1,5 @@
 """A node table's other columns as attributes, leaving out those that would mislead a detector."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -10,8 +8,8 @@ import scipy.sparse as sp
 from gadengine.errors import InputError
 from gadengine.graph import as_numbers
 from gadengine.io import words
+from gadengine.io.draft import ImportDraft, listed
 from gadengine.io.limits import MAX_CELLS, check_claim
-from gadengine.io.options import ImportDraft, listed
 from gadengine.io.table import TEXT, Table, as_text, share, to_series, without_gaps
 from gadengine.io.values import read_numbers, read_times
 
@@ -28,16 +26,27 @@ def read_attribute(table: Table, column: str, draft: ImportDraft) -> pd.Series:
     if kind == "date" or (kind == "whole" and words.mentions(column, words.TIME) and not is_code):
         return pd.Series(read_times(table, column, draft))
     if kind in ("whole", "fraction") and not is_code:
-        return pd.Series(read_numbers(table, column, draft))
+        return pd.Series(read_numbers(table, column, draft), copy=False)
     # "NA" is Namibia or North America as often as it is a gap.
     text = as_text(table[column])
-    category = as_category(text if share(text[:1000], "^[A-Z]{2}$") > 0.9 else without_gaps(text))
+    text = text if share(text[:1000], "^[A-Z]{2}$") > 0.9 else without_gaps(text)
+    category = as_category(text)
     spellings = [words.keyword(value) for value in category.cat.categories[:20]]
     if spellings and set(spellings) <= words.TRUE | words.FALSE:
         truth = np.array([value in words.TRUE for value in spellings])[category.cat.codes]
         gaps = category.isna().to_numpy()
         return pd.Series(pd.arrays.BooleanArray(truth, gaps) if gaps.any() else truth)
-    return _one_spelling(table, column, category, draft)
+    return read_category(table, column, text, draft)
+
+
+def row_attribute(table: Table, column: str) -> pd.Series:
+    """Plain numbers as numbers, and the rest as it was written."""
+    kind = table.kinds[column]
+    if kind == "fraction" or (kind == "whole" and not _is_code(table, column)):
+        numbers = table.floats(column)
+        if numbers is not None and not (np.abs(numbers) > 2**53).any():
+            return pd.Series(numbers)
+    return to_series(table[column])
 
 
 def _is_code(table: Table, column: str) -> bool:
@@ -48,8 +57,9 @@ def _is_code(table: Table, column: str) -> bool:
     return is_named or share(table.sample(column), r"^0\d") > 0
 
 
-def _one_spelling(table: Table, column: str, category: pd.Series, draft: ImportDraft) -> pd.Series:
+def read_category(table: Table, column: str, text: pa.Array, draft: ImportDraft) -> pd.Series:
     """Merge values that differ only as "Retail" and "retail." do, under the commonest spelling."""
+    category = as_category(text)
     if len(category.cat.categories) > MOST_SPELLINGS:
         return category
     commonest: dict[str, str] = {}
@@ -58,9 +68,7 @@ def _one_spelling(table: Table, column: str, category: pd.Series, draft: ImportD
         for value in category.value_counts().index
     }
     if merged := [value for value, common in spelling.items() if value != common]:
-        draft.notes.append(
-            f"{table.name}: in {column!r}, other spellings are merged: {listed(merged)}."
-        )
+        draft.note(table, f"in {column!r}, other spellings are merged: {listed(merged)}.")
         return category.map(spelling).astype(TEXT).astype("category")
     return category
 
@@ -91,11 +99,11 @@ def gives_label_away(values: pd.Series, anomalous: np.ndarray, normal: np.ndarra
     Either it parts the two classes completely, or it is the same for all normal nodes and
     different for many anomalies, like the date on which a fraud was found.
     """
+    if not anomalous.any() or not normal.any():
+        return False
     is_category = isinstance(values.dtype, pd.CategoricalDtype)
     cells = np.nan_to_num(as_numbers(values.cat.codes if is_category else values), nan=-np.inf)
     bad, good = cells[anomalous], cells[normal]
-    if len(bad) == 0 or len(good) == 0:
-        return False
     if good.min() == good.max():
         exposed = int((bad != good[0]).sum())
     elif is_category:

@@ -23,8 +23,9 @@ _HEADER_TEXT = 116  # bytes of free text that open a MATLAB file
 def to_pyg(graph: Graph) -> Data:
     """``x``, ``edge_index``, ``y`` (-1 is unknown), the masks of a given split, and ``node_id``.
 
-    A directed graph keeps its rows, with ``amount``, ``rating`` and ``time`` where it has them.
-    An undirected one lists each edge once in each direction. Gaps in ``x`` stay NaN.
+    A directed graph keeps its rows, with any ``amount``, ``currency``, ``rating``, ``time`` and
+    ``edge_type``. One that is undirected, or has identifiers, lists each link in both directions.
+    Gaps in ``x`` stay NaN.
 
     Args:
         graph: The graph.
@@ -37,11 +38,14 @@ def to_pyg(graph: Graph) -> Data:
     from torch_geometric.data import Data
 
     arrays = _masks(graph)
-    if graph.directed:
+    if graph.directed and graph.identifiers is None:
         arrays["edge_index"] = np.stack(graph.endpoints).astype(np.int64)
         for column in ("amount", "rating", "time"):
             if (values := graph.edge_values(column)) is not None:
                 arrays[column] = values
+        for key, column in (("edge_type", "relation"), ("currency", "currency")):
+            if column in graph.edges:
+                arrays[key] = graph.edges[column].cat.codes.to_numpy(np.int64)
     else:
         arrays["edge_index"] = np.stack(graph.adjacency.nonzero()).astype(np.int64)
     if graph.has_attributes:
@@ -67,6 +71,7 @@ def to_mat(graph: Graph) -> bytes:
     network = graph.adjacency
     if graph.directed:
         network = sp.csr_array((np.ones(len(graph.edges), bool), graph.endpoints), network.shape)
+        network = network if graph.identifiers is None else network + graph.identifiers.links
     arrays: dict[str, Any] = {"Network": network.astype(float).tocsc(), **_masks(graph)}
     if graph.has_attributes:
         matrix = _attribute_matrix(graph)

@@ -1,6 +1,4 @@
-"""A path or an upload as bytes: unpacked, and with the digest of what was given."""
-
-from __future__ import annotations
+"""Paths and uploads as unpacked files on disk, with the digest of what was given."""
 
 import bz2
 import gzip
@@ -8,18 +6,21 @@ import hashlib
 import io
 import lzma
 import os
+import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PurePath
 from typing import IO, Any
 
 import charset_normalizer
+import numpy as np
 
 from gadengine.errors import InputError
-from gadengine.io.limits import MAX_BYTES, check_claim, check_unpacked, unpacked_allowance
-from gadengine.io.options import listed
+from gadengine.io.draft import listed
+from gadengine.io.limits import MAX_BYTES, check_claim, check_unpacked
 
 ZIP = b"PK\x03\x04"
 ZIPPED_FORMATS = {".xlsx", ".xlsm", ".xlsb", ".ods", ".npz", ".pt", ".pth"}
@@ -48,6 +49,7 @@ class Upload:
 
 
 FileInput = str | os.PathLike[str] | Upload
+_CHUNK = 2**22
 
 
 @dataclass(frozen=True)
@@ -55,17 +57,32 @@ class File:
     name: str
     suffix: str
     """Of the content, in lower case: ".csv" for edges.CSV.gz."""
-    data: bytes = field(repr=False)
-    digest: str = ""
-    is_whole: bool = True
+    path: Path
+    scratch: Path
+    """A private folder that lasts as long as the file is open."""
 
-    def text(self) -> str:
-        return self.utf8().decode()
+    def start(self, size: int) -> bytes:
+        with self.path.open("rb") as stream:
+            return stream.read(size)
 
-    def utf8(self) -> bytes:
-        """The content in UTF-8. The first encoding that fits wins: ids are no prose to judge."""
+    def holding(self, content: bytes) -> "File":
+        (path := self.scratch / "text").write_bytes(content)
+        return File(self.name, self.suffix, path, self.scratch)
+
+    def as_text(self) -> "File":
+        """In UTF-8 with one kind of line end, as DuckDB needs. Most files are so already."""
+        plain, returns, feeds = True, 0, 0
+        with self.path.open("rb") as stream:
+            for chunk in iter(partial(stream.read, _CHUNK), b""):
+                codes = np.frombuffer(chunk, np.uint8)
+                plain &= chunk.isascii()
+                returns += int(np.count_nonzero(codes == 13)) if b"\r" in chunk else 0
+                feeds += int(np.count_nonzero(codes == 10))
+        if plain and returns in (0, feeds):
+            return self
+        # The first encoding that fits wins: ids are no prose to judge.
         match = charset_normalizer.from_bytes(
-            self.data,
+            self.path.read_bytes(),
             cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
             steps=1,
             chunk_size=1,
@@ -73,8 +90,12 @@ class File:
         ).best()
         if match is None:
             raise not_text(self.name)
-        # A large file that is UTF-8 already is spared a copy.
-        return match.output() if match.bom or match.encoding != "utf_8" else self.data
+        if match.encoding == "utf_8" and not match.bom and returns in (0, feeds):
+            return self
+        return self.holding(match.output().replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
+
+    def text(self) -> str:
+        return self.as_text().path.read_text("utf-8")
 
 
 def not_text(name: str) -> InputError:
@@ -103,28 +124,44 @@ def reading(name: str, kind: str) -> Iterator[None]:
         ) from error
 
 
-def open_file(given: FileInput, wanted: int | None = None) -> File:
-    """Read a file, or about as many bytes from its start as are wanted."""
+def each_file(given: Any) -> list[FileInput]:
+    """A folder stands for the files below it, in the order of their paths."""
+    files: list[FileInput] = []
+    for entry in given if isinstance(given, list | tuple) else [given]:
+        if isinstance(entry, Upload) or not (folder := Path(entry).expanduser()).is_dir():
+            files.append(entry)
+            continue
+        paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
+        files += [path for path in paths if _holds_data(path.relative_to(folder))]
+    if not files:
+        raise InputError(f"{given} holds no file to read.")
+    return files
+
+
+@contextmanager
+def opened(given: FileInput, digests: list[str]) -> Iterator[File]:
+    """The file where it lies, or a private copy if it is packed or in memory."""
     name = PurePath(given.name if isinstance(given, Upload) else given).name
-    with _open(given) as stream:
+    with _open(given) as stream, tempfile.TemporaryDirectory(prefix="gadengine-") as scratch:
         size = stream.seek(0, os.SEEK_END)
         check_claim(name, size, "bytes", MAX_BYTES)
         stream.seek(0)
+        digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
         with reading(name, "an archive"):
             content, suffix = _unpack(name, stream, size)
-            most = size if content is stream else unpacked_allowance(size)
-            data = content.read((wanted or most) + 1)
-        check_unpacked(name, len(data), size)
-        if not data or data.isspace():
+            on_disk = content is stream and not isinstance(stream, io.BytesIO)
+            path = Path(stream.name) if on_disk else Path(scratch, "content")
+            if not on_disk:
+                with path.open("wb") as copy:
+                    for chunk in iter(partial(content.read, _CHUNK), b""):
+                        check_unpacked(name, copy.tell() + copy.write(chunk), size)
+            file = File(name, suffix, path, Path(scratch))
+            if suffix in ZIPPED_FORMATS and file.start(4) == ZIP:
+                with zipfile.ZipFile(path) as archive:
+                    check_unpacked(name, sum(part.file_size for part in archive.infolist()), size)
+        if not file.start(_CHUNK).strip():
             raise InputError(f"{name} is empty. Export it again.")
-        if wanted and len(data) > wanted:
-            return File(name, suffix, _cut_between_characters(data, wanted), is_whole=False)
-        if suffix in ZIPPED_FORMATS and data.startswith(ZIP):
-            with reading(name, f"a {suffix} file"):
-                members = zipfile.ZipFile(io.BytesIO(data)).infolist()
-            check_unpacked(name, sum(member.file_size for member in members), size)
-        stream.seek(0)
-        return File(name, suffix, data, hashlib.file_digest(stream, "sha256").hexdigest())
+        yield file
 
 
 def _open(given: FileInput) -> io.BytesIO | io.BufferedReader:
@@ -138,6 +175,7 @@ def _open(given: FileInput) -> io.BytesIO | io.BufferedReader:
 
 
 def _unpack(name: str, stream: IO[bytes], size: int) -> tuple[IO[bytes], str]:
+    stream.seek(0)
     start = stream.read(8)
     stream.seek(0)
     path = PurePath(name.lower())
@@ -147,7 +185,9 @@ def _unpack(name: str, stream: IO[bytes], size: int) -> tuple[IO[bytes], str]:
     if not start.startswith(ZIP) or path.suffix in ZIPPED_FORMATS:
         return stream, path.suffix
     archive = zipfile.ZipFile(stream)
-    members = [member for member in archive.infolist() if _holds_data(member)]
+    members = [
+        m for m in archive.infolist() if not m.is_dir() and _holds_data(PurePath(m.filename))
+    ]
     if len(members) != 1:
         names = listed(member.filename for member in members) or "none"
         raise InputError(f"{name} must hold one data file, and holds {names}. Unpack it first.")
@@ -155,12 +195,6 @@ def _unpack(name: str, stream: IO[bytes], size: int) -> tuple[IO[bytes], str]:
     return archive.open(members[0]), PurePath(members[0].filename.lower()).suffix
 
 
-def _holds_data(member: zipfile.ZipInfo) -> bool:
-    name = PurePath(member.filename).name.lower()
-    return not member.is_dir() and not name.startswith((".", "readme", "license"))
-
-
-def _cut_between_characters(data: bytes, size: int) -> bytes:
-    while size and data[size] >= 0x80:
-        size -= 4
-    return data[:size]
+def _holds_data(path: PurePath) -> bool:
+    skipped = (".", "~$", "__macosx", "_success", "readme", "license")
+    return not any(part.lower().startswith(skipped) for part in path.parts)

@@ -1,69 +1,102 @@
 """Which reader a file goes to."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from gadengine.errors import InputError
-from gadengine.io import matrices, networks, pyg, sheets
-from gadengine.io.delimited import read_delimited
-from gadengine.io.files import File
-from gadengine.io.options import option_for
-from gadengine.io.table import SAMPLE_ROWS, Dataset, Table
+from gadengine.io import duck, markup, matrices, networks, pyg
+from gadengine.io.files import File, FileInput, each_file, opened
+from gadengine.io.layouts import as_dataset
+from gadengine.io.sheets import read_workbook
+from gadengine.io.table import Dataset, Table, as_text, joined
+from gadengine.io.text import read_text
 from gadengine.options import ReadOptions
 
 GRAPH_READERS: dict[str, Callable[[File], Dataset]] = {
     ".mat": matrices.read_mat,
     ".npz": matrices.read_npz,
     ".mtx": matrices.read_matrix_market,
-    ".pt": pyg.read_pt,
-    ".pth": pyg.read_pt,
-    ".graphml": networks.read_xml,
-    ".gexf": networks.read_xml,
-    ".xml": networks.read_xml,
+    **dict.fromkeys([".pt", ".pth"], pyg.read_pt),
+    **dict.fromkeys([".graphml", ".gexf", ".xml"], markup.read_xml),
+    **dict.fromkeys([".net", ".paj"], networks.read_pajek),
     ".gml": networks.read_gml,
-    ".net": networks.read_pajek,
-    ".paj": networks.read_pajek,
     ".sif": networks.read_sif,
-    ".json": networks.read_json,
+    ".json": networks.read_node_link,
+    ".dicts": networks.read_dict_edges,
 }
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-PARQUET = (".parquet", ".pq")
+TYPED_READERS = dict.fromkeys([".parquet", ".pq"], duck.read_parquet) | dict.fromkeys(
+    [".jsonl", ".ndjson"], duck.read_json_records
+)
 # These would pass for an edge list, or for rubbish, under another extension.
 SIGNATURES = {
+    ".html": rb"(?is)\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body)\b",
     ".mtx": rb"%+MatrixMarket",
     ".mat": rb"MATLAB \d",
     ".parquet": rb"PAR1[\0-\x1f]",
     ".xml": rb"<\?xml|<graphml|<gexf",
     ".net": rb"(?i)\*(vertices|network)\s",
     ".gml": rb'Creator "|graph\s*\[',
-    ".json": rb'\s*(\[\s*)?\{\s*"',
+    ".jsonl": rb"\s*\[\s*\{|\s*\{[^\n]*\}\s*\n\s*\{",
+    ".dicts": rb"(#.*\n)*\S+ \S+ \{('|\})",
 }
 
 
-def is_delimited(file: File) -> bool:
-    return _format(file) not in (*GRAPH_READERS, *WORKBOOKS, *PARQUET)
+def read_files(
+    given: FileInput | Sequence[FileInput],
+    role: str,
+    options: ReadOptions,
+    digests: dict[str, list[str]],
+    most: int | None = None,
+) -> Dataset | Table:
+    """The graph, or the table of its nodes or labels; with ``most``, a table's first rows."""
+    found: list[Table] = []
+    files = each_file(given)
+    for source in files:
+        with opened(source, digests.setdefault(role, [])) as file:
+            if reader := GRAPH_READERS.get(kind := _format(file)):
+                if role == "graph" and len(files) == 1:
+                    return reader(file)
+                raise InputError(f"{file.name} is no table. Give it alone, as the graph.")
+            found.append(_without_total(_table(file, kind, role, options, most)))
+    table = found[0] if len(found) == 1 else joined(found)
+    return as_dataset(table, options) if role == "graph" else table
 
 
-def read_dataset(file: File, options: ReadOptions, head_only: bool) -> Dataset:
-    reader = GRAPH_READERS.get(_format(file))
-    return reader(file) if reader else Dataset(read_table(file, "graph", options, head_only))
+def _table(file: File, kind: str, role: str, options: ReadOptions, most: int | None) -> Table:
+    if kind == ".html":
+        raise InputError(
+            f"{file.name} is a web page, not a table. A download may have given a sign-in or "
+            "error page in its place: download it again."
+        )
+    if kind in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
+        table = read_workbook(file, role, options)
+    elif kind in TYPED_READERS:
+        table = TYPED_READERS[kind](file, most)
+    else:
+        table = read_text(file, role, options, most)
+    if not len(table):
+        raise InputError(f"{file.name} has column names but no rows. Export it again.")
+    return table
 
 
-def read_table(file: File, role: str, options: ReadOptions, head_only: bool) -> Table:
-    """Read a file as the table of the graph's edges, of its nodes or of its labels."""
-    suffix = _format(file)
-    if suffix in WORKBOOKS:
-        return sheets.read_workbook(file, role, options)
-    if suffix in PARQUET:
-        return sheets.read_parquet(file, 10 * SAMPLE_ROWS if head_only else None)
-    if suffix in GRAPH_READERS:
-        raise InputError(f"{file.name} is no table. Give the {role} as CSV, Excel or Parquet.")
-    option = option_for(role, "header")
-    return read_delimited(file, getattr(options, option), option, role == "graph")
+def _without_total(table: Table) -> Table:
+    last = [as_text(column[-1:])[0].as_py() or "" for column in table.cells.columns[:3]]
+    sums = re.fullmatch(r"(?i)(grand )?(totals?|sum):?", last[0])
+    # A company of that name would have a counterparty, or other rows.
+    if not sums or re.match(r"[^\W\d]", "".join(last[1:2])) or len(table) == 1:
+        return table
+    if last[0] in table.sample(table.columns[0]).to_pylist()[: len(table) - 1]:
+        return table
+    note = f"{table.name}: the last row, {last[0]!r}, is a total, and is left out."
+    return replace(table, cells=table.cells[:-1], notes=(*table.notes, note))
 
 
 def _format(file: File) -> str:
-    start = file.data[:256].removeprefix(b"\xef\xbb\xbf")
-    return next((key for key, mark in SIGNATURES.items() if re.match(mark, start)), file.suffix)
+    start = file.start(2**16).removeprefix(b"\xef\xbb\xbf")
+    usual = (
+        ".json"
+        if re.match(rb'\s*\{\s*"', start) and file.suffix not in TYPED_READERS
+        else file.suffix
+    )
+    return next((key for key, mark in SIGNATURES.items() if re.match(mark, start)), usual)

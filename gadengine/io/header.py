@@ -1,59 +1,61 @@
 """Where a table starts among the first rows of a text file or a sheet."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 
 from gadengine import wording
+from gadengine.errors import InputError
 from gadengine.io import words
-from gadengine.io.options import listed
-from gadengine.options import flag
+from gadengine.io.draft import listed
+from gadengine.options import ReadOptions, flag
 
 Row = Sequence[str]
 HEAD_ROWS = 200
 TITLE_ROWS = 30
 ID_WORDS = words.IDENTIFIER | words.ACTOR | words.SOURCE | words.NAME
-CLASS_VALUES = (words.FRAUD | words.NORMAL_VALUES) - words.FALSE - {"0"}
 
 
-def find_start(rows: Sequence[Row], width: int, header: bool | None) -> tuple[int, bool]:
-    """The index of the table's first row, and whether that row holds the column names."""
-    indices = [index for index, row in enumerate(rows) if len(row) == width and any(row)]
+def find_start(
+    name: str, rows: Sequence[Row], width: int, options: ReadOptions, option: str, remark: Row = ()
+) -> tuple[int, list[str], list[str]]:
+    """The index of the first row of data, the columns' names, and notes on what was skipped.
+
+    ``remark`` is a comment above the rows, which may name the columns.
+    """
+    header = getattr(options, option)
+    indices = [index for index, row in enumerate(rows) if len(row) == width and any(row)] or [0]
     # A spreadsheet pads a title with empty cells.
     while len(indices) > 1 and _is_title(rows[indices[0]], rows[indices[-1]]):
         indices.pop(0)
-    if not indices:
-        return 0, False
-    if header is not False:
-        table = [rows[index] for index in indices]
-        for position in _header_candidates(table):
-            if _is_header(table[position], table[position + 1 :]):
-                return indices[position], True
-    return indices[0], bool(header)
-
-
-def is_short_header(row: Row, width: int) -> bool:
-    """Whether a row above the table names all of its columns but one."""
-    return (
-        len(row) == width - 1 and sum(words.mentions(cell, words.COLUMN_WORDS) for cell in row) > 1
-    )
-
-
-def start_notes(name: str, above: Sequence[Row], has_header: bool, option: str) -> list[str]:
-    titles = [" ".join(filter(None, row)) for row in above if any(row)]
+    table = [rows[index] for index in indices]
+    named = (p for p in _header_candidates(table) if _is_header(table[p], table[p + 1 :]))
+    place = None if header is False else next(named, 0 if header else None)
+    start, names = indices[place or 0], [] if place is None else list(table[place])
+    first = start + bool(names)
+    if header is None and not names:
+        if start and _names_columns(rows[start - 1], width - 1):
+            if any(row[-1] for row in table):
+                raise InputError(
+                    f"{name} has {width - 1} column names above rows of {width} cells. "
+                    "Name every column, and put quotes around cells that hold the separator."
+                )
+            start, names = start - 1, [*rows[start - 1], ""]
+        elif _names_columns(remark, width):
+            names = list(remark)
     notes = []
-    if titles:
-        notes.append(
-            f"{name}: skipped {wording.count(len(titles), 'line')} above the table: "
-            f"{listed(titles, 3)}."
-        )
-    if not has_header:
+    if titles := [" ".join(filter(None, row)) for row in rows[:start] if any(row)]:
+        lines = wording.count(len(titles), "line")
+        notes.append(f"{name}: skipped {lines} above the table: {listed(titles, 3)}.")
+    if not names:
         notes.append(
             f"{name}: the first row is read as data, and columns are numbered from 1. "
-            f"Use {flag(option)} if it holds column names."
+            f"Set {flag(option)} if it holds column names."
         )
-    return notes
+    return first, names or [""] * width, notes
+
+
+def _names_columns(row: Row, width: int) -> bool:
+    return len(row) == width and sum(words.mentions(cell, words.COLUMN_WORDS) for cell in row) > 1
 
 
 def _is_title(row: Row, last: Row) -> bool:
@@ -78,6 +80,8 @@ def _header_candidates(table: Sequence[Row]) -> list[int]:
 
 def _is_header(row: Row, body: Sequence[Row]) -> bool:
     """A header has a cell that cannot be one of the values below it, and none that is one."""
+    if not row[0] and len(row) > 3 and [b[0] for b in body] == row[1 : len(body) + 1] and body[1:]:
+        return True  # a matrix, whose rows and columns are the same nodes
     columns = [[below[index] for below in body if below[index]] for index in range(len(row))]
     pairs = [(cell, column) for cell, column in zip(row, columns, strict=True) if cell]
     alike = [_shape(cell) in set(map(_shape, column)) for cell, column in pairs]
@@ -106,6 +110,6 @@ def _is_numeric(cell: str) -> bool:
 
 
 def _shape(cell: str) -> str:
-    if words.keyword(cell) in CLASS_VALUES:
+    if words.keyword(cell) in words.CLASSES:
         return "a class"
     return "9" if _is_numeric(cell) else re.sub(r"\d+", "9", cell)

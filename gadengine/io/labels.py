@@ -1,17 +1,14 @@
-"""What the values of a label or split column mean."""
-
-from __future__ import annotations
+"""Which columns are labels and splits, and what their values mean."""
 
 import re
 
 import numpy as np
 import pyarrow.compute as pc
 
-from gadengine.errors import InputError
 from gadengine.graph import ANOMALOUS, NORMAL, TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
 from gadengine.io import words
-from gadengine.io.options import AmbiguousInput, ImportDraft, listed
-from gadengine.io.table import Table, as_text
+from gadengine.io.draft import AmbiguousInput, ImportDraft, listed
+from gadengine.io.table import SAMPLE_ROWS, Table, as_text
 
 MOST_VALUES = 100
 SPLITS = {
@@ -32,71 +29,125 @@ def meaning(value: str) -> int | None:
 
 def distinct_keywords(table: Table, column: str, most: int) -> set[str]:
     """A column's known values in one spelling each; none if there are more than ``most``."""
-    if len(pc.unique(table.sample(column))) > MOST_VALUES:
+    if len(pc.unique(table[column][:SAMPLE_ROWS])) > MOST_VALUES:
         return set()
-    values = set(_keywords(table, column)[0]) - words.UNKNOWN_VALUES
+    values = set(keywords_by_row(table, column)[0]) - words.UNKNOWN_VALUES
     return values if len(values) <= most else set()
 
 
-def read_labels(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
+def read_labels(table: Table, column: str, draft: ImportDraft, of_rows: bool = False) -> np.ndarray:
     """ANOMALOUS, NORMAL or UNKNOWN for each row."""
-    keywords, codes = _keywords(table, column)
+    keywords, codes = keywords_by_row(table, column)
     tally: dict[str, int] = {}
     for value, count in zip(keywords, np.bincount(codes, minlength=len(keywords)), strict=True):
         if value not in words.UNKNOWN_VALUES:
             tally[value] = tally.get(value, 0) + int(count)
     if len(tally) > MOST_VALUES:
-        raise InputError(
-            f"{table.name}: column {column!r} has {len(tally):,} different values, too many for a "
+        raise table.error(
+            f"column {column!r} has {len(tally):,} different values, too many for a "
             "label. Choose another with --label."
         )
     draft.label_values = dict(sorted(tally.items()))
-    meanings = _meanings(table, column, list(draft.label_values), draft)
+    meanings = _meanings(table, column, list(draft.label_values), draft, of_rows)
     by_meaning = {
         word: [value for value, found in meanings.items() if found == label]
         for word, label in (("anomalous", ANOMALOUS), ("normal", NORMAL), ("unknown", UNKNOWN))
     }
-    if len(by_meaning["anomalous"]) == 1:
+    if len(by_meaning["anomalous"]) == 1 and len(tally) <= 2:
         draft.roles["anomalous"] = by_meaning["anomalous"][0]
     told = "; ".join(f"{listed(found)} means {word}" for word, found in by_meaning.items() if found)
-    draft.notes.append(f"{table.name}: the label is {column!r}, where {told or 'all is blank'}.")
+    draft.note(table, f"the {'row ' * of_rows}label is {column!r}, where {told or 'all is blank'}.")
     return np.array([meanings.get(value, UNKNOWN) for value in keywords], np.int8)[codes]
 
 
 def read_split(table: Table, column: str) -> np.ndarray:
-    keywords, codes = _keywords(table, column)
+    keywords, codes = keywords_by_row(table, column)
     if strange := set(keywords) - SPLITS.keys() - words.UNKNOWN_VALUES:
-        raise InputError(
-            f"{table.name}: column {column!r} holds {listed(sorted(strange))}. "
+        raise table.error(
+            f"column {column!r} holds {listed(sorted(strange))}. "
             "Write train, val or test, or leave the cell empty."
         )
     return np.array([SPLITS.get(value, UNASSIGNED) for value in keywords], np.int8)[codes]
 
 
-def _keywords(table: Table, column: str) -> tuple[list[str], np.ndarray]:
+def keywords_by_row(table: Table, column: str) -> tuple[list[str], np.ndarray]:
     encoded = as_text(table[column]).fill_null("").dictionary_encode()
     keywords = [words.keyword(value) for value in encoded.dictionary.to_pylist()]
     return keywords, encoded.indices.to_numpy()
 
 
-def _meanings(table: Table, column: str, values: list[str], draft: ImportDraft) -> dict[str, int]:
+def _meanings(
+    table: Table, column: str, values: list[str], draft: ImportDraft, of_rows: bool
+) -> dict[str, int]:
+    known = {value: found for value in values if (found := meaning(value)) is not None}
     # Beside 0 and 1, -1 is the usual mark for "no label".
     unknown = {"-1": UNKNOWN} if {"-1", "0", "1"} == set(values) else {}
-    if draft.options.anomalous is not None:
-        chosen = words.keyword(str(draft.options.anomalous))
-        if chosen not in values and not draft.partial:
-            raise InputError(
-                f"{table.name}: column {column!r} never has the value {chosen!r}. "
-                f"Set --anomalous to one of {listed(values)}."
-            )
-        return dict.fromkeys(values, NORMAL) | unknown | {chosen: ANOMALOUS}
-    known = {value: found for value in values if (found := meaning(value)) is not None}
-    if table.roles.get("label") == column:
-        known |= unknown
-    # In a column called is_legit, "yes" is not the anomaly.
-    is_reversed = words.mentions(column, words.NORMAL_VALUES - words.FALSE - {"0"} | {"not", "non"})
-    if len(known) < len(values) or is_reversed:
-        raise AmbiguousInput(
-            f"{table.name}: which value of column {column!r} means anomalous?", "anomalous", values
+    options, where = draft.options, f"{table.name}: which value of column {column!r}"
+    anomalous, normal = (_chosen(given, values) for given in (options.anomalous, options.normal))
+    # The option may be meant for the nodes' labels, or this export may hold no anomaly.
+    if options.anomalous is not None and not anomalous and not (of_rows or draft.partial):
+        raise table.error(
+            f"column {column!r} never has the value {words.keyword(str(options.anomalous))!r}. "
+            f"Set --anomalous to one of {listed(values)}."
         )
-    return known
+    if not anomalous:
+        known |= unknown if table.roles.get("label") == column else {}
+        # In a column called is_legit, "yes" is not the anomaly.
+        reversing = words.NORMAL_VALUES - words.FALSE - {"0"} | {"not", "non"}
+        if len(known) == len(values) and not words.mentions(column, reversing):
+            return known
+        if options.anomalous is None:
+            raise AmbiguousInput(f"{where} means anomalous?", "anomalous", values)
+    rest = [value for value in values if value not in anomalous and value not in unknown]
+    if not normal and len(rest) > 1 and any(known.get(value) != NORMAL for value in rest):
+        question = f"{where} means normal? Any other is unknown."
+        raise AmbiguousInput(question, "normal", [*rest, ",".join(rest)])
+    return (
+        dict.fromkeys(values, UNKNOWN)
+        | dict.fromkeys(normal or rest, NORMAL)
+        | dict.fromkeys(anomalous, ANOMALOUS)
+    )
+
+
+def _chosen(given: str | None, values: list[str]) -> list[str]:
+    wanted = map(words.keyword, [] if given is None else [str(given), *str(given).split(",")])
+    return [value for value in dict.fromkeys(wanted) if value in values]
+
+
+def find_split(table: Table, columns: list[str], is_label_table: bool) -> str:
+    for column in columns:
+        if is_label_table and column.casefold() == "split":
+            return column
+        if words.mentions(column, words.SPLIT) or not table.has_header:
+            values = distinct_keywords(table, column, len(SPLITS))
+            if values and values <= SPLITS.keys():
+                return column
+    return ""
+
+
+def label_columns(table: Table, columns: list[str]) -> list[str]:
+    """The columns that both name and values mark as the label; all of them if they tie."""
+    ranks = {}
+    for column in columns:
+        parts = set(words.words(column)) - {"is"}
+        is_named = [
+            bool(parts & words.FRAUD) and not parts & (words.ANOMALY_TYPE | words.PROPERTY),
+            words.names_only(column, words.LABEL, words.ACTOR | {"ground", "true"}),
+            words.names_only(column, words.SUSPICION, frozenset({"is"})),
+        ]
+        if not any(is_named) or not (values := distinct_keywords(table, column, 10)):
+            continue
+        known = [is_label_value(value) for value in values]
+        is_worded = any(known) and table.kinds[column] == "text"
+        repeats = len(table) > len(values)
+        if all(known) or is_worded or (len(values) == 2 and repeats and any(is_named[:2])):
+            ranks[column] = (
+                not parts & words.SUSPICION or not is_named[0],
+                len(values) > 1,
+                *is_named,
+            )
+    return [column for column, rank in ranks.items() if rank == max(ranks.values())]
+
+
+def is_label_value(value: str) -> bool:
+    return meaning(value) is not None or value == "-1"

@@ -11,15 +11,11 @@ MAX_SHEET_CELLS = 100_000_000
 MAX_COLUMNS = 10_000_000
 
 
-def unpacked_allowance(packed: int) -> int:
-    """Real tables shrink up to some thirty times, and a bomb a thousand times."""
-    return min(MAX_BYTES, max(256 * 2**20, 200 * packed))
-
-
 def check_unpacked(name: str, unpacked: int, packed: int) -> None:
-    if unpacked > unpacked_allowance(packed):
+    """Real tables shrink up to some thirty times, and a bomb a thousand times."""
+    if unpacked > (allowed := min(MAX_BYTES, max(256 * 2**20, 200 * packed))):
         raise InputError(
-            f"{name} unpacks to more than {unpacked_allowance(packed) // 2**20:,} MB, the limit "
+            f"{name} unpacks to more than {allowed // 2**20:,} MB, the limit "
             "for an archive of its size. If it is real data, give it uncompressed."
         )
 

@@ -1,10 +1,8 @@
 """Graphs kept as matrices: MATLAB, NumPy and Matrix Market files."""
 
-from __future__ import annotations
-
 import io
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +12,7 @@ import scipy.sparse as sp
 
 from gadengine.errors import InputError
 from gadengine.graph import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
+from gadengine.io.draft import listed, unused
 from gadengine.io.files import File, reading
 from gadengine.io.limits import (
     MAX_CELLS,
@@ -24,7 +23,6 @@ from gadengine.io.limits import (
     check_graph_size,
     check_unpacked,
 )
-from gadengine.io.options import listed
 from gadengine.io.table import Dataset, table_of
 
 ADJACENCY = ("network", "adj", "adjacency", "adj_matrix", "a", "homo")
@@ -33,67 +31,75 @@ FEATURES = ("attributes", "x", "features", "node_features", "attr", "attr_matrix
 LABELS = ("label", "y", "gnd", "labels", "node_labels")
 ANOMALY_TYPES = {"topology": "str_anomaly_label", "attribute": "attr_anomaly_label"}
 MASKS = {TRAIN: "train_mask", VALIDATION: "val_mask", TEST: "test_mask"}
+_PARTS = {TRAIN: ["train"], VALIDATION: ["val", "valid"], TEST: ["test"]}
+_MASK_NAMES = ("{}_mask", "{}_masks", "{}_idx", "idx_{}", "{}_index")
+_PYGOD_TYPES = np.array([None, "attribute", "topology", "both"])
+Arrays = dict[str, Any]
 
 
 def read_mat(file: File) -> Dataset:
-    if file.data.startswith(b"MATLAB 7.3"):
+    if file.start(10) == b"MATLAB 7.3":
         raise InputError(f"{file.name} is a MATLAB 7.3 file. Save it again with the -v7 option.")
     with reading(file.name, "a MATLAB file"):
-        for variable, shape, kind in scipy.io.whosmat(io.BytesIO(file.data)):
+        for variable, shape, kind in scipy.io.whosmat(str(file.path), appendmat=False):
             if kind not in ("sparse", "logical"):
                 check_claim(file.name, math.prod(shape), f"cells in {variable}", MAX_CELLS)
-                check_unpacked(file.name, math.prod(shape), len(file.data))
+                check_unpacked(file.name, math.prod(shape), file.path.stat().st_size)
             check_claim(file.name, max(shape), f"rows in {variable}", MAX_EDGES)
-        arrays = scipy.io.loadmat(io.BytesIO(file.data))
+        arrays = scipy.io.loadmat(str(file.path), appendmat=False)
         return from_arrays(file.name, {k: v for k, v in arrays.items() if not k.startswith("__")})
 
 
 def read_npz(file: File) -> Dataset:
-    with reading(file.name, "a NumPy archive"):
-        archive = np.load(io.BytesIO(file.data), allow_pickle=False)
+    with reading(file.name, "a NumPy archive"), np.load(file.path, allow_pickle=False) as archive:
         if "format" in archive and "shape" in archive:
             check_claim(file.name, int(max(archive["shape"])), "nodes", MAX_NODES)
-            return from_arrays(file.name, {"network": sp.load_npz(io.BytesIO(file.data))})
-        known = {*ADJACENCY, *EDGE_LIST, *FEATURES, *LABELS, *ANOMALY_TYPES.values(), "ring"}
-        known |= {*MASKS.values(), "edge_weight"}
-        arrays = {key: archive[key] if key.lower() in known else None for key in archive}
+            return from_arrays(file.name, {"network": sp.load_npz(file.path)})
+        arrays: Arrays = {}
         for key in archive:
-            if key.endswith("indptr"):
-                stem = key.removesuffix("indptr")
-                parts = tuple(archive[stem + part] for part in ("data", "indices", "indptr"))
-                matrix = sp.csr_array(parts, shape=tuple(archive[stem + "shape"]))
-                arrays[stem.rstrip("_.")] = matrix
+            try:
+                arrays[key] = archive[key]
+            except ValueError:
+                arrays[f"{key} (pickled)"] = np.empty(0)
+        for stem in [key.removesuffix("indptr") for key in arrays if key.endswith("indptr")]:
+            *parts, shape = (arrays.pop(stem + p) for p in ("data", "indices", "indptr", "shape"))
+            arrays[stem.rstrip("_.")] = sp.csr_array(tuple(parts), shape=tuple(shape))
         return from_arrays(file.name, arrays)
 
 
 def read_matrix_market(file: File) -> Dataset:
+    """Its nodes are numbered from 1."""
     with reading(file.name, "a Matrix Market file"):
-        data = b"%%" + file.utf8().lstrip(b"%")
+        data = b"%%" + file.text().encode().lstrip(b"%")
         rows, columns, entries, *_ = scipy.io.mminfo(io.BytesIO(data))
         check_graph_size(file.name, max(rows, columns), entries)
         if entries > len(data):
             raise InputError(
                 f"{file.name} claims {entries:,} entries, more than it holds. Export it again."
             )
-        return from_arrays(file.name, {"network": scipy.io.mmread(io.BytesIO(data))})
+        ids = np.arange(rows + columns * (rows != columns)) + 1
+        return from_arrays(file.name, {"network": scipy.io.mmread(io.BytesIO(data))}, ids=ids)
 
 
-def from_arrays(name: str, given: Mapping[str, Any], size: int | None = None) -> Dataset:
-    """A graph from named arrays, whose nodes are 0 to n - 1."""
-    arrays = {key.lower(): value for key, value in given.items() if value is not None}
+def from_arrays(
+    name: str, given: Mapping[str, Any], size: int = 0, ids: Any = None, notes: Sequence[str] = ()
+) -> Dataset:
+    """A graph from named arrays. Without ``ids``, its nodes are 0 to n - 1."""
+    arrays, said = {key.lower(): value for key, value in given.items()}, list(notes)
     for array in arrays.values():
         if sp.issparse(array) and hasattr(array, "check_format"):
             array.check_format()  # scipy trusts the indices, and crashes on damaged ones
     adjacency, pairs, features, labels = (
-        next((arrays[key] for key in keys if key in arrays), None)
-        for keys in (ADJACENCY, EDGE_LIST, FEATURES, LABELS)
+        _take(arrays, keys) for keys in (ADJACENCY, EDGE_LIST, FEATURES, LABELS)
     )
-    if adjacency is not None:
-        edges, size, directed, notes = _matrix_edges(name, sp.coo_array(adjacency))
+    relations = {key[4:]: arrays.pop(key) for key in list(arrays) if key.startswith("net_")}
+    directed = None
+    if relations or adjacency is not None:
+        edges, size, directed = _matrix_edges(name, adjacency, relations, said)
     elif pairs is not None:
-        edges, directed, notes = _listed_edges(name, pairs, arrays), None, []
+        edges = _listed_edges(name, pairs, arrays)
         needed = int(max(edges["source"].max(initial=0), edges["target"].max(initial=0))) + 1
-        size = max(needed, size or 0, 0 if features is None else features.shape[0])
+        size = max(needed, size, 0 if features is None else features.shape[0])
         check_graph_size(name, size, len(edges["source"]))
     else:
         raise InputError(
@@ -105,85 +111,120 @@ def from_arrays(name: str, given: Mapping[str, Any], size: int | None = None) ->
         features = features.reshape(-1, 1) if features.ndim == 1 else features
         _check_rows(name, "attribute matrix", features.shape[0], size)
         check_claim(name, features.shape[1], "attributes", MAX_COLUMNS)
-    nodes = _node_columns(name, arrays, labels, size)
-    roles = {"node_id": "node"}
-    roles |= {role: role for role in ("label", "name") if role in nodes}
-    if labels is not None and "label" not in nodes:
-        notes.append(f"{name}: its labels have more than two classes, so they are not used.")
-    ends = {"source": "source", "target": "target"}
-    return Dataset(
-        table_of(name, edges.items(), roles=ends, notes=tuple(notes)),
-        table_of(name, nodes.items(), roles=roles),
-        directed,
-        features,
-        _splits(name, arrays, size) if "label" in nodes else None,
-    )
+    nodes = {"node": np.arange(size) if ids is None else np.asarray(ids)}
+    nodes |= _node_columns(name, arrays, labels, size, said)
+    if ids is not None:
+        edges |= {end: nodes["node"][edges[end]] for end in ("source", "target")}
+    splits = _splits(name, arrays, size) if "label" in nodes else None
+    said += unused(name, (key for key in given if key.lower() in arrays))
+    roles = {"node_id": "node"} | {role: role for role in ("label", "name") if role in nodes}
+    ends = {role: role for role in ("source", "target", "relation") if role in edges}
+    rows = table_of(name, edges.items(), roles=ends, notes=tuple(said))
+    return Dataset(rows, table_of(name, nodes.items(), roles=roles), directed, features, splits)
 
 
-def _matrix_edges(name: str, matrix: sp.coo_array) -> tuple[dict[str, Any], int, bool, list[str]]:
-    rows, columns = matrix.shape
-    check_graph_size(name, max(rows, columns), matrix.nnz)
-    matrix = matrix.tocsr()
-    matrix.eliminate_zeros()
-    directed = rows != columns or (matrix != matrix.T).nnz > 0
-    entries = (matrix if directed else sp.triu(matrix, format="csr")).tocoo()
-    offset = 0 if rows == columns else rows
-    edges = {"source": entries.row, "target": entries.col + offset}
-    if (entries.data != 1).any():
-        edges["weight"] = entries.data.astype(float)
-    notes = []
+def _take(arrays: Arrays, keys: Sequence[str]) -> Any:
+    return next((arrays.pop(key) for key in keys if key in arrays), None)
+
+
+def _matrix_edges(
+    name: str, whole: Any, relations: Arrays, notes: list[str]
+) -> tuple[Arrays, int, bool]:
+    given = relations | ({} if whole is None else {"other": whole})
+    for matrix in given.values():
+        check_graph_size(
+            name, max(matrix.shape), matrix.nnz if sp.issparse(matrix) else matrix.size
+        )
+    matrices = {relation: sp.csr_array(matrix, dtype=float) for relation, matrix in given.items()}
+    if relations and whole is not None:  # the matrix of all links adds those in no relation
+        typed = sum(abs(matrices[relation]) for relation in relations) != 0
+        matrices["other"] -= matrices["other"] * typed
+    rows, columns = next(iter(matrices.values())).shape
+    directed = rows != columns or any((m != m.T).nnz for m in matrices.values())
+    offset, parts = 0 if rows == columns else rows, []
+    for relation, matrix in matrices.items():
+        matrix.eliminate_zeros()
+        cells = (matrix if directed else sp.triu(matrix, format="csr")).tocoo()
+        part = {"source": cells.row, "target": cells.col + offset, "weight": cells.data}
+        parts.append(pd.DataFrame(part | ({"relation": relation} if relations else {})))
+    edges = pd.concat(parts, ignore_index=True)
+    if (edges["weight"] == 1).all():
+        del edges["weight"]
     if not directed:
         notes.append(f"{name}: the matrix is symmetric, so each pair is one undirected row.")
     if offset:
-        notes.append(
-            f"{name}: the matrix is not square, so its rows are nodes 0 to {rows - 1:,} and its "
-            "columns are the nodes after them."
-        )
-    return edges, offset + columns, directed, notes
+        notes.append(f"{name}: its {rows:,} rows are the first nodes, and its columns the rest.")
+    return dict(edges.items()), offset + columns, directed
 
 
-def _listed_edges(name: str, pairs: np.ndarray, arrays: Mapping[str, Any]) -> dict[str, Any]:
+def _listed_edges(name: str, pairs: np.ndarray, arrays: Arrays) -> Arrays:
     if pairs.ndim != 2 or 2 not in pairs.shape or (pairs < 0).any() or (pairs % 1 != 0).any():
         raise InputError(
             f"{name}: the edges have shape {pairs.shape}. Give 2 rows of node numbers from 0."
         )
     source, target = (pairs if pairs.shape[0] == 2 else pairs.T).astype(np.int64)
     edges = {"source": source, "target": target}
-    for column in ("edge_weight", "amount", "rating", "time"):
-        if column in arrays and arrays[column].size == len(source):
-            edges[column] = arrays[column].ravel()
+    for key in list(arrays):
+        of_edges = key.startswith("edge_") or key in (
+            "amount",
+            "currency",
+            "rating",
+            "time",
+            "timestamp",
+            "relation",
+            "weight",
+        )
+        if (
+            of_edges
+            and arrays[key].size
+            and len(source) in (arrays[key].size, arrays[key].shape[0])
+        ):
+            columns = arrays.pop(key).reshape(len(source), -1).T
+            edges |= {f"{key}{n if len(columns) > 1 else ''}": c for n, c in enumerate(columns)}
     return edges
 
 
-def _node_columns(name: str, arrays: Mapping[str, Any], labels: Any, size: int) -> dict[str, Any]:
+def _node_columns(name: str, arrays: Arrays, labels: Any, size: int, notes: list[str]) -> Arrays:
     def vector(values: Any, what: str) -> np.ndarray:
         _check_rows(name, what, math.prod(values.shape), size)
         return np.ravel(values.toarray() if sp.issparse(values) else values)
 
-    nodes = {"node": np.arange(size)}
-    if "name" in arrays and arrays["name"].dtype.kind == "U" and arrays["name"].size == size:
-        nodes["name"] = arrays["name"]
-    if labels is None or len(set(pd.Series(vector(labels, "label")).dropna()) - {UNKNOWN}) > 2:
+    texts = [key for key in ("name", "node_type") if key in arrays and arrays[key].size == size]
+    nodes: Arrays = {key: arrays.pop(key).ravel() for key in texts if arrays[key].dtype.kind == "U"}
+    if labels is None:
         return nodes
-    nodes["label"] = vector(labels, "label")
-    if arrays.keys() & ANOMALY_TYPES.values():
-        nodes["anomaly_type"] = np.full(size, None)
-        for kind, key in reversed(ANOMALY_TYPES.items()):
-            if key in arrays:
-                nodes["anomaly_type"][vector(arrays[key], key) != 0] = kind
-    return nodes | {
-        key: vector(arrays[key], key) for key in ("anomaly_type", "ring") if key in arrays
-    }
+    classes = set(pd.Series(labels := vector(labels, "label")).dropna()) - {UNKNOWN}
+    if classes - {0, 1} and classes <= {0, 1, 2, 3} and np.mean(labels == 0) > 0.5:
+        notes.append(f"{name}: as in PyGOD, labels 1, 2 and 3 are attribute, topology and both.")
+        nodes["anomaly_type"] = _PYGOD_TYPES[np.nan_to_num(labels).astype(int)]
+        labels = np.minimum(labels, 1)
+    elif len(classes) > 2:
+        notes.append(f"{name}: its labels have more than two classes, so they are not used.")
+        return nodes
+    for kind, key in reversed(ANOMALY_TYPES.items()):
+        if key in arrays:
+            nodes.setdefault("anomaly_type", np.full(size, None))[
+                vector(arrays.pop(key), key) != 0
+            ] = kind
+    truth = {key: vector(arrays.pop(key), key) for key in ("anomaly_type", "ring") if key in arrays}
+    return nodes | truth | {"label": labels}
 
 
-def _splits(name: str, arrays: Mapping[str, Any], size: int) -> np.ndarray | None:
+def _splits(name: str, arrays: Arrays, size: int) -> np.ndarray | None:
     """A column for each split that the masks hold. A mask of one column serves them all."""
     masks = {}
-    for part, key in reversed(MASKS.items()):
-        if key in arrays:
-            mask = np.atleast_2d(arrays[key].toarray() if sp.issparse(arrays[key]) else arrays[key])
+    for part, stems in reversed(_PARTS.items()):
+        given = _take(arrays, [form.format(stem) for stem in stems for form in _MASK_NAMES])
+        if given is not None:
+            mask = np.atleast_2d(given.toarray() if sp.issparse(given) else given)
+            if mask.dtype != bool and (size not in mask.shape or mask.max() > 1):  # positions
+                if mask.size and not 0 <= mask.min() <= mask.max() < size:
+                    raise InputError(
+                        f"{name}: its {stems[0]} nodes are not all among 0 to {size - 1:,}."
+                    )
+                mask = np.isin(np.arange(size), mask)[:, None]
             masks[part] = (mask if len(mask) == size else mask.T) != 0
-            _check_rows(name, key, len(masks[part]), size)
+            _check_rows(name, f"{stems[0]} mask", len(masks[part]), size)
     if not masks:
         return None
     widths = {mask.shape[1] for mask in masks.values()}

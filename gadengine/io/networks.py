@@ -1,54 +1,45 @@
-"""Graph exchange formats: GraphML, GEXF, GML, Pajek, SIF and node-link JSON."""
+"""Graphs as records of nodes and edges: networkx, GML, Pajek, SIF and node-link JSON."""
 
-from __future__ import annotations
-
-import io
 import json
 import re
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from gadengine.errors import InputError
+from gadengine.io.draft import unused
 from gadengine.io.files import File, reading
 from gadengine.io.limits import check_graph_size
 from gadengine.io.table import Dataset, Table, table_of
 
-if TYPE_CHECKING:
-    import networkx as nx
-
+NUMBER = "(number)"
 ENDS = {"source": "source", "target": "target"}
 Record = Mapping[Any, Any]
 
 
-def from_networkx(name: str, graph: nx.Graph) -> Dataset:
+def from_networkx(name: str, graph: Any, directed: bool | None = True) -> Dataset:
+    """A multigraph's keys are relations, unless they only count."""
     ids = {node: str(node) for node in graph}
     if len(set(ids.values())) < len(ids):
-        raise InputError(
-            f"{name} has different nodes that read alike, as 1 and '1' do. Rename them."
-        )
-    edges = [{**data, "source": ids[u], "target": ids[v]} for u, v, data in graph.edges(data=True)]
+        raise InputError(f"{name} has nodes that read alike, as 1 and '1' do. Rename them.")
+    links = list(graph.edges(keys=True, data=True) if graph.is_multigraph() else graph.edges.data())
+    keyed = graph.is_multigraph() and all(isinstance(link[2], str) for link in links)
+    keyed = keyed and len({link[2] for link in links}) <= max(len(links) / 2, 10)
+    edges = [
+        {**({"relation": key[0]} if keyed else {}), **data, "source": ids[u], "target": ids[v]}
+        for u, v, *key, data in links
+    ]
     nodes = [{**data, "id": ids[node]} for node, data in graph.nodes(data=True)]
-    return _dataset(name, edges, nodes, graph.is_directed())
+    return from_records(name, edges, nodes, directed and graph.is_directed(), graph.graph)
 
 
-def read_xml(file: File) -> Dataset:
+def read_dict_edges(file: File) -> Dataset:
+    """networkx's own edge list, with a dict after each pair."""
     import networkx as nx
 
-    markup = file.data.replace(b"\0", b"")
-    if b"<!ENTITY" in markup:
-        raise InputError(
-            f"{file.name} defines XML entities, which can expand without limit. "
-            "Export it again without a DOCTYPE."
-        )
-    with reading(file.name, "GraphML or GEXF"):
-        if b"<gexf" in markup:
-            return from_networkx(file.name, nx.read_gexf(io.BytesIO(file.data)))
-        graph = nx.read_graphml(io.BytesIO(file.data), force_multigraph=True)
-        for _, data in graph.nodes(data=True):
-            data |= graph.graph["node_default"] | data
-        for *_, data in graph.edges(data=True):
-            data |= graph.graph["edge_default"] | data
-        return from_networkx(file.name, graph)
+    with reading(file.name, "a networkx edge list"):
+        graph = nx.parse_edgelist(file.text().splitlines(), create_using=nx.MultiDiGraph)
+    return from_networkx(file.name, graph, directed=None)
 
 
 def read_gml(file: File) -> Dataset:
@@ -57,45 +48,44 @@ def read_gml(file: File) -> Dataset:
     # networkx refuses repeated edges unless the file announces them.
     text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", file.text(), count=1)
     with reading(file.name, "GML"):
-        return from_networkx(file.name, nx.parse_gml(text, label=None))
+        return _by_label(file.name, nx.parse_gml(text, label=None), "label")
 
 
 def read_pajek(file: File) -> Dataset:
-    """Nodes are known by their numbers; networkx would merge those that share a label."""
-    import shlex
+    import igraph
+    import networkx as nx
 
-    nodes: list[Record] = []
-    edges: list[Record] = []
-    size, section, directed = 0, "", False
-    with reading(file.name, "a Pajek network"):
-        for line in file.text().splitlines():
-            cells = line.split()
-            if not cells or line.startswith("%"):
-                continue
-            if cells[0].startswith("*"):
-                section, row = cells[0].lower(), 0
-                size = int(cells[1]) if section == "*vertices" else size
-                continue
-            directed |= section in ("*arcs", "*arcslist", "*matrix")
-            if section == "*vertices":
-                nodes.append(
-                    dict(zip(("id", "name"), shlex.split(line, posix=False), strict=False))
-                )
-            elif section in ("*arcs", "*edges"):
-                edges.append({"source": cells[0], "target": cells[1], "weight": [*cells, "1"][2]})
-            elif section in ("*arcslist", "*edgeslist"):
-                edges += [{"source": cells[0], "target": target} for target in cells[1:]]
-            elif section == "*matrix":
-                row += 1
-                edges += [
-                    {"source": str(row), "target": str(column), "weight": weight}
-                    for column, weight in enumerate(cells, 1)
-                    if float(weight)
-                ]
-    check_graph_size(file.name, size, len(edges))
-    names = {node["id"]: node.get("name", "").strip('"') for node in nodes}
-    nodes = [{"id": str(node), "name": names.get(str(node))} for node in range(1, size + 1)]
-    return _dataset(file.name, edges, nodes, directed)
+    text = file.text()
+    sizes = re.findall(r"(?im)^\*vertices\s+(\d+)", text)
+    check_graph_size(file.name, max(map(int, sizes), default=0), len(text))
+    # igraph stops at an empty line, and reads only the first network of a project file.
+    text = re.sub(r"(?m)^\s*(%.*)?\n", "", text + "\n")
+    network, *rest = re.split(
+        r"(?i)(?<=\n)(?=\*(?:network|partition|vector|cluster|perm|hier))", text
+    )
+    with reading(file.name, "a Pajek network"), warnings.catch_warnings(action="ignore"):
+        found = igraph.Graph.Read_Pajek(str(file.holding(network.encode()).path))
+    graph = nx.MultiDiGraph() if found.is_directed() else nx.MultiGraph()
+    graph.add_nodes_from((v.index + 1, {"name": v.attributes().get("name")}) for v in found.vs)
+    if found.is_weighted() and set(found.es["weight"]) == {1}:  # as a matrix marks its links
+        del found.es["weight"]
+    graph.add_edges_from((e.source + 1, e.target + 1, e.attributes()) for e in found.es)
+    left = [part.splitlines()[0] for part in rest] + found.vs.attributes()
+    graph.graph = dict.fromkeys(set(left) - {"name"})
+    return _by_label(file.name, graph, "name")
+
+
+def _by_label(name: str, graph: Any, key: str) -> Dataset:
+    """These formats number their nodes, and keep the ids in labels, if those all differ."""
+    import networkx as nx
+
+    labels = {node: str(label) for node, label in graph.nodes(data=key) if label not in (None, "")}
+    if len(set(labels.values())) == len(graph):
+        for number, data in graph.nodes(data=True):
+            data[NUMBER] = number
+            del data[key]
+        graph = nx.relabel_nodes(graph, labels)
+    return from_networkx(name, graph)
 
 
 def read_sif(file: File) -> Dataset:
@@ -109,47 +99,57 @@ def read_sif(file: File) -> Dataset:
         for target in (row[2:] or [""] * (len(row) - 1))
     ]
     nodes = [{"id": node} for node in dict.fromkeys(n for row in rows for n in (row[0], *row[2:]))]
-    return _dataset(file.name, edges, nodes, None)
+    return from_records(file.name, edges, nodes, None)
 
 
-def read_json(file: File) -> Dataset:
-    """Node-link JSON as D3 and networkx write it, or a plain list of records."""
+def read_node_link(file: File) -> Dataset:
+    """As D3, networkx and graphology write it."""
     with reading(file.name, "node-link JSON"):
         document = json.loads(file.text())
-        if isinstance(document, list):
-            return Dataset(records_table(file.name, document))
-        edges = document.get("links", document.get("edges"))
+        edges = document.pop("links", None) or document.pop("edges", None)
         if edges is None:
             raise InputError(f'{file.name} has no "links" or "edges". Export it as node-link JSON.')
-        nodes = [n if isinstance(n, dict) else {"id": n} for n in document.get("nodes", [])]
-        ends = [edge.get(end) for edge in edges for end in ENDS]
-        # Without ids, links give a node's position or its name.
+        edges = [_flat(edge) for edge in edges]
+        nodes = [_flat(n) if isinstance(n, dict) else {"id": n} for n in document.pop("nodes", [])]
+        ends = {edge[end] for edge in edges for end in ENDS if end in edge}
+        # Links give a node's id, its name or its position.
         by_name = any(isinstance(end, str) for end in ends)
-        nodes = [
-            {"id": node.get("key", node.get("name") if by_name else position), **node}
-            for position, node in enumerate(nodes)
-        ]
-        if not any(str(node["id"]).isdecimal() for node in nodes) and not by_name and nodes:
-            edges = [
-                edge | {end: nodes[edge[end]]["id"] for end in ENDS if end in edge}
-                for edge in edges
-            ]
-        return _dataset(file.name, edges, nodes, document.get("directed"))
+        for position, node in enumerate(nodes):
+            if "id" not in node:
+                node["id"] = node.pop("key", node.get("name") if by_name else position)
+        known = {str(node["id"]) for node in nodes}
+        if ends <= set(range(len(nodes))) and not set(map(str, ends)) <= known:
+            edges = [edge | {end: nodes[edge[end]]["id"] for end in ENDS} for edge in edges]
+        kind = document.pop("options", {}).get("type")
+        directed = document.pop("directed", kind and kind != "undirected")
+        left = [key for key, value in document.items() if value and key != "multigraph"]
+        return from_records(file.name, edges, nodes, directed, left)
 
 
-def records_table(name: str, records: Sequence[Record], **details: Any) -> Table:
-    """Records as a table; nested objects, which hold drawing styles, are passed over."""
-    keys = dict.fromkeys(
-        key for record in records for key, value in record.items() if not isinstance(value, dict)
+def _flat(record: dict[str, Any]) -> dict[str, Any]:
+    return (
+        record.pop("attributes") | record if isinstance(record.get("attributes"), dict) else record
     )
-    return table_of(name, ((key, [row.get(key) for row in records]) for key in keys), **details)
 
 
-def _dataset(
-    name: str, edges: Sequence[Record], nodes: Sequence[Record], directed: bool | None
+def from_records(
+    name: str,
+    edges: Sequence[Record],
+    nodes: Sequence[Record],
+    directed: bool | None,
+    left: Iterable[str] = (),
 ) -> Dataset:
+    """``left`` names what else the file holds. Nested objects are drawing styles, and join it."""
     if not edges:
         raise InputError(f"{name} has no edges. Check that it is whole, or export it again.")
+    nested = {k for row in (*edges, *nodes) for k, value in row.items() if isinstance(value, dict)}
+
+    def table(records: Sequence[Record], **details: Any) -> Table:
+        keys = dict.fromkeys(key for row in records for key in row if key not in nested)
+        return table_of(name, ((key, [row.get(key) for row in records]) for key in keys), **details)
+
     roles = ENDS if ENDS.keys() <= edges[0].keys() else {}
-    node_table = records_table(name, nodes, roles={"node_id": "id"}) if nodes else None
-    return Dataset(records_table(name, edges, roles=roles), node_table, directed)
+    node_table = table(nodes, roles={"node_id": "id", "index": NUMBER}) if nodes else None
+    return Dataset(
+        table(edges, roles=roles, notes=unused(name, [*left, *nested])), node_table, directed
+    )

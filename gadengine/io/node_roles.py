@@ -1,40 +1,49 @@
-"""Which columns of a node or label table are the id, the name, the label and the split."""
+"""Which columns of a node or label table are the id, the name and the label."""
 
-from __future__ import annotations
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from gadengine.graph import NORMAL
 from gadengine.io import words
-from gadengine.io.labels import SPLITS, distinct_keywords, meaning
-from gadengine.io.options import AmbiguousInput, ImportDraft
+from gadengine.io.draft import AmbiguousInput, ImportDraft
+from gadengine.io.ends import names_bank
+from gadengine.io.ids import as_ids, id_cells, match_keys, places
+from gadengine.io.labels import distinct_keywords, is_label_value, label_columns, meaning
 from gadengine.io.table import Table, without_gaps
 from gadengine.io.words import mentions
 
 
-def find_id(table: Table, ids: pa.Array, draft: ImportDraft) -> str:
+def find_id(table: Table, ids: pa.Array, draft: ImportDraft) -> tuple[str, ...]:
     """Of the columns that hold many of the graph's ids, the one best named for it."""
     columns = [c for c in table.columns if table.kinds[c] in ("whole", "text")] or table.columns
     if len(columns) == 1:
-        return columns[0]
-    distinct = {column: pc.unique(table.sample(column)) for column in columns}
+        return (columns[0],)
+    banks = [column for column in columns if names_bank(column)]
+    if banks and isinstance(draft.roles.get("source"), tuple):
+        own = pc.replace_substring_regex(ids, "^.*/", "")
+        rest = replace(table, cells=table.cells.drop_columns(banks))
+        spans = [(bank, *find_id(rest, own, draft)) for bank in banks]
+        return max(spans, key=lambda span: -places(as_ids(id_cells(table, span)), ids).null_count)
+    distinct = {column: match_keys(as_ids(table.sample(column))).unique() for column in columns}
     everything = pa.concat_arrays(list(distinct.values()))
-    known = ids.filter(pc.is_in(ids, everything))
+    known = (keys := match_keys(ids)).filter(pc.is_in(keys, everything))
     matches = {c: pc.sum(pc.is_in(distinct[c], known)).as_py() or 0 for c in columns}
-    ends = {draft.roles.get(end, "").casefold() for end in ("source", "target")}
+    ends = {str(draft.roles.get(end, "")).casefold() for end in ("source", "target")}
     most = max(matches.values())
 
     def rank(column: str) -> tuple[bool, ...]:
         return (
             matches[column] >= most / 2,
             table.has_header and column.casefold() in ends,
+            column == table.roles.get("key"),
             mentions(column, words.ACTOR) and not mentions(column, words.PROPERTY),
             mentions(column, words.IDENTIFIER),
         )
 
     # A column of counts can match numeric ids by chance, but it repeats itself.
-    return max(columns, key=lambda column: (rank(column), len(distinct[column]) if most else 0))
+    return (max(columns, key=lambda c: (rank(c), len(distinct[c]) if most else 0)),)
 
 
 def find_name(table: Table, columns: list[str]) -> str:
@@ -47,41 +56,6 @@ def find_name(table: Table, columns: list[str]) -> str:
     return ""
 
 
-def find_split(table: Table, columns: list[str], is_label_table: bool) -> str:
-    for column in columns:
-        if is_label_table and column.casefold() == "split":
-            return column
-        if mentions(column, words.SPLIT) or not table.has_header:
-            values = distinct_keywords(table, column, len(SPLITS))
-            if values and values <= SPLITS.keys():
-                return column
-    return ""
-
-
-def label_columns(table: Table, columns: list[str]) -> list[str]:
-    """The columns that both name and values mark as the label; all of them if they tie."""
-    ranks = {}
-    for column in columns:
-        parts = set(words.words(column)) - {"is"}
-        is_named = [
-            bool(parts & words.FRAUD) and not parts & (words.ANOMALY_TYPE | words.PROPERTY),
-            words.names_only(column, words.LABEL, words.ACTOR | {"ground", "true"}),
-            words.names_only(column, words.SUSPICION, frozenset({"is"})),
-        ]
-        if not any(is_named) or not (values := distinct_keywords(table, column, 10)):
-            continue
-        known = [_is_label_value(value) for value in values]
-        is_worded = any(known) and table.kinds[column] == "text"
-        repeats = len(table) > len(values)
-        if all(known) or is_worded or (len(values) == 2 and repeats and any(is_named[:2])):
-            ranks[column] = (len(values) > 1, *is_named)
-    return [column for column, rank in ranks.items() if rank == max(ranks.values())]
-
-
-def _is_label_value(value: str) -> bool:
-    return meaning(value) is not None or value == "-1"
-
-
 def find_label(table: Table, columns: list[str], is_label_table: bool) -> str:
     """The label column, or "". A label table without one lists the known anomalies."""
     found = label_columns(table, columns)
@@ -90,7 +64,7 @@ def find_label(table: Table, columns: list[str], is_label_table: bool) -> str:
     if found or not is_label_table:
         return next(iter(found), "")
     values = {column: distinct_keywords(table, column, 10) for column in columns}
-    known = [c for c in columns if values[c] and all(map(_is_label_value, values[c]))]
+    known = [c for c in columns if values[c] and all(map(is_label_value, values[c]))]
     named = [
         c for c in columns if values[c] and mentions(c, words.LABEL | words.FRAUD | words.DECISION)
     ]

@@ -1,8 +1,5 @@
-"""Node and label tables, matched to the graph's ids."""
+"""What node and label tables say of the nodes: labels, split, names and attributes."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,78 +9,82 @@ import pyarrow.compute as pc
 
 from gadengine import wording
 from gadengine.errors import InputError
-from gadengine.graph import ANOMALOUS, NORMAL, TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
-from gadengine.graph.splits import draw_split, part_sizes
+from gadengine.graph import (
+    ANOMALOUS,
+    NORMAL,
+    TEST,
+    TRAIN,
+    UNASSIGNED,
+    UNKNOWN,
+    VALIDATION,
+    Graph,
+    changed,
+)
+from gadengine.graph.events import highest_by_node, labels_through
+from gadengine.graph.splits import labels_and_split, part_sizes
 from gadengine.io import words
 from gadengine.io.attributes import as_category, gives_label_away, read_attribute, why_useless
-from gadengine.io.labels import meaning, read_labels, read_split
-from gadengine.io.node_roles import find_label, find_name, find_split, label_columns
-from gadengine.io.options import ImportDraft, listed
-from gadengine.io.table import Table, as_text, to_series, without_gaps
+from gadengine.io.draft import ImportDraft, listed, unused
+from gadengine.io.labels import find_split, label_columns, meaning, read_labels, read_split
+from gadengine.io.matching import NodeTable
+from gadengine.io.node_roles import find_label, find_name
+from gadengine.io.table import to_series, without_gaps
 
 _REVEALS = "it gives the label away"
 
 
-@dataclass
-class NodeTable:
-    """A table whose rows are matched to nodes. A column leaves ``free`` when it gets a role."""
-
-    table: Table
-    nodes: np.ndarray
-    """The node of each row, or -1."""
-    rows: np.ndarray
-    """The first row of each node, or -1."""
-    free: list[str]
-
-    @classmethod
-    def match(cls, table: Table, id_column: str, keys: pa.Array, ids: pa.Array) -> NodeTable:
-        nodes = pc.index_in(keys, ids).fill_null(-1).to_numpy()
-        matched = np.flatnonzero(nodes >= 0)
-        rows = np.full(len(ids), len(table))
-        np.minimum.at(rows, nodes[matched], matched)
-        rows[rows == len(table)] = -1
-        taken = (id_column, table.roles.get("index"))
-        return cls(table, nodes, rows, [column for column in table.columns if column not in taken])
-
-    def take(self, column: str) -> str:
-        if column in self.free:
-            self.free.remove(column)
-        return column
-
-    def by_node(self, values: pd.Series) -> pd.Series:
-        if values.dtype == bool and (self.rows < 0).any():
-            values = values.astype("boolean")
-        return pd.Series(values.array.take(self.rows, allow_fill=True))
-
-    def text(self, column: str) -> pa.Array:
-        return as_text(self.table[column]).take(pa.array(self.rows, mask=self.rows < 0))
+def _labelled(
+    graph: Graph, tables: list[NodeTable], label_table: NodeTable | None, draft: ImportDraft
+) -> tuple[Graph, NodeTable | None]:
+    """With the labels and split of its nodes and rows; and the table that holds the label."""
+    holder, own, split = _labels_and_split(tables, label_table, graph.split, draft)
+    labels = own = (
+        (graph.labels if graph.event_labels is None else graph.own_labels) if own is None else own
+    )
+    if graph.event_labels is not None:
+        labels = labels_through(
+            graph.events, graph.event_labels, np.full(len(graph), UNKNOWN) if own is None else own
+        )
+    if graph.event_split is not None:
+        by_rows = highest_by_node(graph.events, graph.event_split, len(graph))
+        split = by_rows if split is None else np.maximum(split, by_rows)
+        draft.notes.append("A node on a test row is a test node, and likewise for validation.")
+    if labels is None:
+        if draft.options.anomalous is not None:
+            raise InputError(
+                "--anomalous needs labels: add --labels, or set --label or --row-label."
+            )
+        return graph, None
+    if split is not None:
+        draft.notes.append(_split_note(split[labels != UNKNOWN]))
+    own = None if graph.event_labels is None else own
+    return changed(graph, labels=labels, own_labels=own, split=split), holder
 
 
 def describe_nodes(
+    graph: Graph,
     ids: pa.Array,
     tables: list[NodeTable],
     label_table: NodeTable | None,
     draft: ImportDraft,
-    ready_split: np.ndarray | None = None,
-) -> dict[str, Any]:
-    """The per-node fields of a Graph. Of two node tables, the later one has the last word."""
-    holder, labels, split = _labels_and_split(tables, label_table, ready_split, draft)
-    fields: dict[str, Any] = {"labels": labels, "split": split}
-    anomalous = normal = np.zeros(len(ids), bool)
-    if labels is not None and holder is not None:
-        # The split comes first: held-out labels must not steer which columns the detectors see.
-        if split is None:
-            split = draw_split(pd.Index(to_series(ids)), labels, draft.options.split_seed or 0)
-        usable = split != TEST
-        anomalous, normal = (labels == ANOMALOUS) & usable, (labels == NORMAL) & usable
-        if not normal.any():
-            normal = (labels == UNKNOWN) & usable
-        fields |= _ground_truth([*tables, holder], anomalous, normal, draft)
-    fields["names"] = _names(ids, tables, draft)
-    fields["attributes"] = _attributes(tables, anomalous, normal, draft)
+) -> Graph:
+    """The graph with what the tables say. Of two node tables, the later one has the last word."""
+    graph, holder = _labelled(graph, tables, label_table, draft)
+    # The split comes first: held-out labels must not steer which columns the detectors see.
+    labels, split = labels_and_split(graph)
+    anomalous, normal = ((labels == label) & (split != TEST) for label in (ANOMALOUS, NORMAL))
+    if anomalous.any() and not normal.any():
+        normal = (labels == UNKNOWN) & (split != TEST)
+    fields = {} if holder is None else _ground_truth([*tables, holder], anomalous, normal, draft)
+    if (names := _names(ids, tables, draft)) is not None:
+        fields["names"] = names
+    if not (attributes := _attributes(tables, anomalous, normal, draft)).empty:
+        fields["attributes"] = attributes
     if _REVEALS in draft.left_out.values():
         fields["split"] = split  # labels that removed a column may measure no detector
-    return fields
+    if label_table is not None:
+        draft.notes += unused(label_table.table.name, label_table.free)
+    return changed(graph, **fields)
 
 
 def _labels_and_split(
@@ -98,7 +99,7 @@ def _labels_and_split(
             split = np.append(read_split(source.table, column), np.int8(UNASSIGNED))[source.rows]
     wanted = draft.options.label
     if wanted and not holders:
-        raise InputError("--label needs a table to be in: add --nodes or --labels.")
+        raise InputError("--label needs --nodes or --labels. For a label on rows, set --row-label.")
     for holder in holders:
         table = holder.table
         if wanted and holder is not holders[-1] and not table.find(wanted):
@@ -108,13 +109,8 @@ def _labels_and_split(
             chosen = find_label(table, holder.free, holder is label_table)
         draft.roles["label"] = holder.take(chosen)
         if chosen or holder is label_table:
-            labels = _labels_by_node(holder, chosen, draft)
-            if split is not None:
-                draft.notes.append(_split_note(split[labels != UNKNOWN]))
-            return holder, labels, split
-    if draft.options.anomalous is not None:
-        raise InputError("--anomalous needs labels: add --labels, or name the column with --label.")
-    return None, None, None
+            return holder, _labels_by_node(holder, chosen, draft), split
+    return None, None, split
 
 
 def _split_note(split: np.ndarray) -> str:
@@ -131,9 +127,9 @@ def _labels_by_node(holder: NodeTable, column: str, draft: ImportDraft) -> np.nd
     np.maximum.at(labels, holder.nodes[matched], given[matched])
     overruled = holder.nodes[matched & (given == NORMAL) & (labels[holder.nodes] == ANOMALOUS)]
     if len(overruled):
-        draft.notes.append(
-            f"{table.name} gives both labels to {wording.count(len(set(overruled)), 'node')}; "
-            "anomalous wins."
+        draft.note(
+            table,
+            f"of both labels on {wording.count(len(set(overruled)), 'node')}, anomalous wins.",
         )
     if not draft.partial and ((labels != ANOMALOUS).all() or (labels == ANOMALOUS).all()):
         which = "every" if labels[0] == ANOMALOUS else "no"

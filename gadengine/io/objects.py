@@ -1,7 +1,5 @@
 """Python objects as tables. The objects themselves are never changed."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,19 +8,21 @@ import pandas as pd
 import scipy.sparse as sp
 
 from gadengine.errors import InputError
+from gadengine.io.layouts import as_dataset
 from gadengine.io.matrices import from_arrays
 from gadengine.io.networks import from_networkx
 from gadengine.io.pyg import from_pyg
 from gadengine.io.table import Dataset, Table, table_of
+from gadengine.options import ReadOptions
 
 INDEX = "(row)"
 
 
-def object_dataset(data: Any) -> Dataset:
+def object_dataset(data: Any, options: ReadOptions) -> Dataset:
     # Told by the class's origin, so that no library is imported just to ask.
     libraries = {kind.__module__.partition(".")[0] for kind in type(data).__mro__}
     if isinstance(data, pd.DataFrame):
-        return Dataset(_frame_table("The edge frame", data, keep_index=False))
+        return as_dataset(_frame_table("The edge frame", data, keep_index=False), options)
     if "networkx" in libraries:
         return from_networkx(str(data.name or "The networkx graph"), data)
     if "torch_geometric" in libraries and hasattr(data, "to_dict"):
@@ -31,7 +31,7 @@ def object_dataset(data: Any) -> Dataset:
         return from_arrays("The matrix", {"network": data.copy()})
     raise InputError(
         f"A {type(data).__name__} is no graph. Give a path, a pandas frame of edges, a networkx "
-        "graph, a PyG Data or a SciPy sparse matrix."
+        "graph, PyG data or a SciPy sparse matrix."
     )
 
 
@@ -42,7 +42,7 @@ def object_table(data: Any, role: str) -> Table:
     if role == "labels" and isinstance(data, pd.Series | Mapping):
         labels = data if isinstance(data, pd.Series) else pd.Series(dict(data), dtype=object)
         column = str(labels.name or "label")
-        roles = {"label_id": INDEX, "label": column}
+        roles = {"index": INDEX, "label": column}
         return table_of(name, [(INDEX, labels.index.to_numpy()), (column, labels)], roles=roles)
     if role == "labels" and isinstance(data, set | frozenset):
         return table_of(name, [("node", sorted(map(str, data)))])

@@ -1,21 +1,21 @@
 """A look at the start of each file: what an import would do, and what it needs to ask."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
 from gadengine.errors import InputError
-from gadengine.io.assemble import Inputs, assemble
-from gadengine.io.files import File, FileInput, open_file
-from gadengine.io.formats import is_delimited, read_dataset, read_table
-from gadengine.io.options import PROPOSE, AmbiguousInput, ImportDraft
+from gadengine.io.assemble import assemble
+from gadengine.io.draft import PROPOSE, AmbiguousInput, ImportDraft
+from gadengine.io.files import FileInput
+from gadengine.io.formats import read_files
+from gadengine.io.rows import read_rows
 from gadengine.io.table import Table, as_text, to_series
 from gadengine.options import ReadOptions
 
-HEAD_BYTES = 8 * 2**20
+HEAD_ROWS = 100_000
 SHOWN_ROWS = 8
 
 
@@ -61,7 +61,7 @@ class Preview:
 
 
 def preview(
-    graph: FileInput,
+    graph: FileInput | Sequence[FileInput],
     nodes: FileInput | None = None,
     labels: FileInput | None = None,
     options: ReadOptions = PROPOSE,
@@ -80,17 +80,27 @@ def preview(
         ('payer', [])
     """
     given = {"graph": graph, "nodes": nodes, "labels": labels}
-    files = {role: _open_head(file) for role, file in given.items() if file is not None}
     questions: list[Question] = []
     guesses: dict[str, Any] = {}
-    inputs, problem = None, None
+    tables: dict[str, Any] = {}
+    problem = None
     # Each question gets its first choice for now, so that the ones behind it come to light.
     while True:
         draft = ImportDraft(replace(options, **guesses))
         try:
-            inputs = inputs or _read_heads(files, draft.options)
-            draft.partial = not all(table.is_whole for table in inputs.tables.values())
-            assemble(inputs, draft)
+            if not tables:
+                found: dict[str, Any] = {
+                    role: read_files(files, role, draft.options, {}, HEAD_ROWS)
+                    for role, files in given.items()
+                    if files is not None
+                }
+                dataset = found["graph"]
+                own = {} if dataset.nodes is None else {"nodes": dataset.nodes}
+                tables = {"graph": None} | own | found | {"graph": dataset.edges}
+            draft.partial = not all(table.is_whole for table in tables.values())
+            assemble(
+                dataset, read_rows(dataset, draft), found.get("nodes"), found.get("labels"), draft
+            )
         except AmbiguousInput as doubt:
             if doubt.choices and doubt.option not in guesses:
                 questions.append(Question(doubt.question, doubt.option, doubt.choices))
@@ -98,19 +108,20 @@ def preview(
                 continue
             problem = str(doubt)
         except InputError as error:
-            if inputs is None and not questions:
+            if not tables and not questions:
                 raise
             problem = None if questions else str(error)
         break
     proposed: dict[str, Any] = draft.roles | dict.fromkeys(guesses)
+    for role in tables["graph"].roles if tables else ():  # the format's own are no choice
+        proposed.pop(role, None)
     if "source" in guesses and not options.target:
         proposed["target"] = None
     if "label" in guesses:
         proposed["anomalous"] = options.anomalous
     if draft.partial:
         # Later rows may yet decide these.
-        proposed |= {"directed": options.directed, "attributes": options.attributes}
-    tables = inputs.tables if inputs else {}
+        proposed |= {name: getattr(options, name) for name in ("directed", "attributes", "signed")}
     return Preview(
         {role: _first_rows(table) for role, table in tables.items()},
         replace(options, **proposed),
@@ -121,20 +132,6 @@ def preview(
         problem,
         {role: table.sheets for role, table in tables.items()},
     )
-
-
-def _open_head(given: FileInput) -> File:
-    file = open_file(given, HEAD_BYTES)
-    return file if file.is_whole or is_delimited(file) else open_file(given)
-
-
-def _read_heads(files: dict[str, File], options: ReadOptions) -> Inputs:
-    dataset = read_dataset(files["graph"], options, head_only=True)
-    nodes, labels = (
-        read_table(files[role], role, options, head_only=True) if role in files else None
-        for role in ("nodes", "labels")
-    )
-    return Inputs(dataset, nodes, labels)
 
 
 def _first_rows(table: Table) -> pd.DataFrame:

@@ -1,26 +1,26 @@
 """The ways in: files, or Python objects, to a Graph."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
 from gadengine.errors import InputError
-from gadengine.graph import Graph
-from gadengine.io.assemble import Inputs, annotate, assemble
-from gadengine.io.files import FileInput, Upload, open_file
-from gadengine.io.formats import read_dataset, read_table
+from gadengine.graph import Graph, ImportReport, changed
+from gadengine.io.assemble import annotate, assemble
+from gadengine.io.draft import PROPOSE, ImportDraft
+from gadengine.io.files import FileInput, Upload
+from gadengine.io.formats import read_files
 from gadengine.io.objects import object_dataset, object_table
-from gadengine.io.options import PROPOSE, ImportDraft
-from gadengine.io.table import Table
+from gadengine.io.rows import read_rows
 from gadengine.options import ReadOptions
 
 FILE_INPUTS = (str, os.PathLike, Upload)
 
 
 def read_graph(
-    graph: FileInput,
+    graph: FileInput | Sequence[FileInput],
     nodes: FileInput | None = None,
     labels: FileInput | None = None,
     options: ReadOptions = PROPOSE,
@@ -31,7 +31,8 @@ def read_graph(
     needs an option to be set.
 
     Args:
-        graph: An edge list or a graph file, as a path or an Upload.
+        graph: An edge list or a graph file, as a path or an Upload. Several tables, or a
+            folder of them, are read as one.
         nodes: A table of node attributes.
         labels: A table of labels, or a list of known-bad ids.
         options: What is not to be proposed from the data.
@@ -61,30 +62,50 @@ def as_graph(
         >>> gadengine.as_graph(nx.path_graph("abc"), labels={"a": 1, "b": 0}).labels.tolist()
         [1, 0, -1]
     """
-    digests: dict[str, str] = {}
+    if isinstance(data, Graph) and options.split_seed not in (None, data.split_seed):
+        if data.labels is not None:  # they have had their say in the choice of columns
+            raise InputError(f"{data.title} has its split. Give split_seed with its files.")
+        data = replace(data, split_seed=options.split_seed)
+    if isinstance(data, Graph) and nodes is None and labels is None:
+        return _linked(data)
+    draft, digests = ImportDraft(options), dict[str, list[str]]()
 
-    def table(given: Any, role: str) -> Table | None:
-        if not isinstance(given, FILE_INPUTS):
-            return None if given is None else object_table(given, role)
-        file = open_file(given)
-        digests[role] = file.digest
-        return read_table(file, role, options, head_only=False)
+    def read(given: Any, role: str) -> Any:
+        if all(
+            isinstance(one, FILE_INPUTS)
+            for one in (given if isinstance(given, list | tuple) else [given])
+        ):
+            return read_files(given, role, options, digests)
+        if role == "graph":
+            return object_dataset(given, options)
+        return None if given is None else object_table(given, role)
 
-    if isinstance(data, Graph):
-        if options.split_seed not in (None, data.split_seed):
-            if data.labels is not None:  # they have had their say in the choice of columns
-                raise InputError(f"{data.title} has its split. Give split_seed with its files.")
-            data = replace(data, split_seed=options.split_seed)
-        if nodes is None and labels is None:
-            return data
-        options = replace(options, split_seed=data.split_seed)
-        tables = table(nodes, "nodes"), table(labels, "labels")
-        return annotate(data, *tables, digests, ImportDraft(options))
-    if isinstance(data, FILE_INPUTS):
-        file = open_file(data)
-        dataset, digests["graph"] = read_dataset(file, options, head_only=False), file.digest
-        del file  # its bytes would otherwise stay in memory to the end
+    with ThreadPoolExecutor(1) as pool:  # encoding the ids keeps only one core busy
+        dataset = None if isinstance(data, Graph) else read(data, "graph")
+        tables = pool.map(read, (nodes, labels), ("nodes", "labels"))
+        rows = dataset and read_rows(dataset, draft)
+        nodes, labels = tables
+    if dataset and rows:
+        graph = assemble(dataset, rows, nodes, labels, draft)
     else:
-        dataset = object_dataset(data)
-    inputs = Inputs(dataset, table(nodes, "nodes"), table(labels, "labels"), digests)
-    return assemble(inputs, ImportDraft(options))
+        graph = annotate(data, nodes, labels, draft)
+    old, sums = (
+        graph.import_report,
+        {role: " ".join(found) for role, found in digests.items()},
+    )
+    report = ImportReport(
+        old.counts | draft.counts,
+        old.notes + draft.notes,
+        old.digests | sums,
+        old.roles | draft.roles,
+    )
+    return _linked(changed(graph, import_report=report))
+
+
+def _linked(graph: Graph) -> Graph:
+    if not graph.edge_count:
+        raise InputError(
+            f"{graph.title} has no edge between two different nodes, and no shared identifier. "
+            "Check the file, or choose other columns with --source and --target, or --link-by."
+        )
+    return graph

@@ -1,6 +1,4 @@
-"""Tables from Excel workbooks and Parquet files."""
-
-from __future__ import annotations
+"""Tables from Excel workbooks."""
 
 import io
 import re
@@ -10,11 +8,11 @@ from typing import Any
 import pyarrow as pa
 
 from gadengine.errors import InputError
+from gadengine.io.draft import AmbiguousInput, listed, option_for
 from gadengine.io.files import ZIP, File, reading
-from gadengine.io.header import HEAD_ROWS, find_start, start_notes
-from gadengine.io.limits import MAX_CELLS, MAX_EDGES, MAX_SHEET_CELLS, check_claim
-from gadengine.io.options import AmbiguousInput, option_for
-from gadengine.io.table import Table, table_of, without_blanks
+from gadengine.io.header import HEAD_ROWS, find_start
+from gadengine.io.limits import MAX_SHEET_CELLS, check_claim
+from gadengine.io.table import Table, unique_names, without_blanks
 from gadengine.options import ReadOptions
 
 SHEET_NAMES = {
@@ -24,28 +22,12 @@ SHEET_NAMES = {
 }
 
 
-def read_parquet(file: File, most_rows: int | None) -> Table:
-    import pyarrow.parquet
-
-    with reading(file.name, "a Parquet file"):
-        parquet = pyarrow.parquet.ParquetFile(pa.BufferReader(file.data))
-        rows = parquet.metadata.num_rows
-        check_claim(file.name, rows, "rows", MAX_EDGES)
-        check_claim(file.name, rows * parquet.metadata.num_columns, "cells", MAX_CELLS)
-        if rows == 0:
-            raise InputError(f"{file.name} has column names but no rows. Export it again.")
-        cells = next(parquet.iter_batches(most_rows)) if most_rows else parquet.read()
-        columns = zip(cells.column_names, cells.columns, strict=True)
-        roles = {"index": "__index_level_0__"}
-        return table_of(file.name, columns, roles=roles, is_whole=len(cells) == rows)
-
-
 def read_workbook(file: File, role: str, options: ReadOptions) -> Table:
     from python_calamine import CalamineWorkbook
 
     with reading(file.name, "an Excel workbook"):
         _check_extent(file)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.path.read_bytes()))
         sheets = {
             name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
         }
@@ -53,20 +35,14 @@ def read_workbook(file: File, role: str, options: ReadOptions) -> Table:
         name = _choose_sheet(file, list(sheets), role, options)
         rows = [[_spell(cell) for cell in row] for row in sheets[name].to_python()]
     option = option_for(role, "header")
-    start, has_header = find_start(rows[:HEAD_ROWS], len(rows[0]), getattr(options, option))
-    body = rows[start + has_header :]
-    if not any(map(any, body)):
-        raise InputError(f"{file.name} has column names but no rows. Export it again.")
-    notes = [f"{file.name}: read the sheet {name!r}."] if len(sheets) > 1 else []
-    notes += start_notes(file.name, rows[:start], has_header, option)
-    names = rows[start] if has_header else [""] * len(rows[0])
+    first, names, notes = find_start(file.name, rows[:HEAD_ROWS], len(rows[0]), options, option)
+    if others := [other for other in sheets if other != name]:
+        notes.insert(0, f"{file.name}: read the sheet {name!r}, and not {listed(others)}.")
     columns = (
-        pa.array([cell or None for cell in cells], "str") for cells in zip(*body, strict=True)
+        pa.array([row[place] or None for row in rows[first:]], "str") for place in range(len(names))
     )
-    cells = table_of(file.name, zip(names, columns, strict=True)).cells
-    return Table(
-        file.name, without_blanks(cells), has_header, notes=tuple(notes), sheets=tuple(sheets)
-    )
+    cells = without_blanks(pa.table(list(columns), unique_names(names)))
+    return Table(file.name, cells, any(names), notes=tuple(notes), sheets=tuple(sheets))
 
 
 def _choose_sheet(file: File, names: list[str], role: str, options: ReadOptions) -> str:
@@ -86,9 +62,9 @@ def _choose_sheet(file: File, names: list[str], role: str, options: ReadOptions)
 
 def _check_extent(file: File) -> None:
     """A sheet is read as a full rectangle, so one far-off cell could use up all memory."""
-    if not file.data.startswith(ZIP):
+    if file.start(4) != ZIP:
         return
-    archive = zipfile.ZipFile(io.BytesIO(file.data))
+    archive = zipfile.ZipFile(io.BytesIO(file.path.read_bytes()))
     for member in archive.namelist():
         if member.startswith("xl/worksheets/") and member.endswith(".xml"):
             xml = archive.read(member)

@@ -1,11 +1,10 @@
 """The one shape that every format is read into before any column is given a role."""
 
-from __future__ import annotations
-
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, reduce
+from functools import cached_property, reduce
 from typing import Any, Literal
 
 import numpy as np
@@ -15,14 +14,18 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from gadengine.errors import InputError
-from gadengine.io.options import listed
+from gadengine.io.draft import listed
 from gadengine.io.words import GAPS
 from gadengine.options import flag
+from gadengine.options.reading import Columns
 
 SAMPLE_ROWS = 10_000
 TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 WHOLE = r"^[-+]?\d+$"
-NUMBER = r"^[-+−(]?[$€£¥]?[-+]? ?[.,]?\d[\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)? ?[$€£¥%]?[-)]?$"  # noqa: RUF001
+NUMBER = (
+    r"^[-+\x{2212}(]? ?\p{Sc}?[-+]? ?[.,]?\d[\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)?"
+    r" ?([\p{Sc}%]|DR|CR)?[-)]?$"
+)
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = (
     r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)"
@@ -41,11 +44,13 @@ class Table:
     separator: str = ""
     comments: str = ""
     roles: Mapping[str, str] = field(default_factory=dict)
-    """Roles that the format itself fixes. An "index" is the id or nothing."""
+    """Roles that the format itself fixes. An "index" is the id or nothing; a "key" likely is."""
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     """Those of its workbook."""
     is_whole: bool = True
+    files: tuple[tuple[str, int], ...] = ()
+    """Where it is made of several, each file's name and number of rows."""
 
     def __len__(self) -> int:
         return self.cells.num_rows
@@ -65,14 +70,15 @@ class Table:
     def kinds(self) -> dict[str, Kind]:
         return {column: _kind(self[column]) for column in self.columns}
 
-    @cached_property
-    def floats(self) -> Callable[[str], np.ndarray | None]:
-        """A column as floats if it reads so just as it is written, parsed once."""
-        cells = self.cells
-        return cache(lambda column: _as_floats(cells[column]))
+    def floats(self, column: str) -> np.ndarray | None:
+        """A column as floats, if it reads so just as it is written."""
+        try:
+            return self[column].cast(pa.float64(), safe=False).to_numpy()
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            return None
 
-    def head(self, rows: int) -> Table:
-        return replace(self, cells=self.cells[:rows])
+    def error(self, words: str) -> InputError:
+        return InputError(f"{self.name}: {words}")
 
     def find(self, wanted: str) -> str | None:
         """A column by its name, by its name in another letter case, or by its position."""
@@ -96,6 +102,13 @@ class Table:
         """The column that the user or the format chose: "" for none, None if neither did."""
         return self.roles.get(option) if wanted is None else wanted and self.require(wanted, option)
 
+    def spanned(self, option: str, wanted: Columns) -> tuple[str, ...] | None:
+        """Likewise for a role that may take several columns, as a tuple or with commas between."""
+        wanted = self.roles.get(option) if wanted is None else wanted
+        if isinstance(wanted, str | int):
+            wanted = (wanted,) if self.find(wanted) else tuple(filter(None, str(wanted).split(",")))
+        return wanted and tuple(self.require(column, option) for column in wanted)
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -110,13 +123,6 @@ class Dataset:
     """A column for each ready-made split, likewise."""
 
 
-def _as_floats(cells: pa.ChunkedArray) -> np.ndarray | None:
-    try:
-        return cells.cast(pa.float64(), safe=False).to_numpy()
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        return None
-
-
 def table_of(name: str, columns: Iterable[tuple[Any, Any]], **details: Any) -> Table:
     """A table of named sequences: arrays, series or lists."""
     pairs = list(columns)
@@ -124,11 +130,43 @@ def table_of(name: str, columns: Iterable[tuple[Any, Any]], **details: Any) -> T
     return Table(name, pa.table([_as_arrow(values) for _, values in pairs], names), **details)
 
 
+def joined(tables: list[Table]) -> Table:
+    """Several files as one table. Columns are matched by name, and a file may lack some."""
+    widest = max(tables, key=lambda table: len(table.columns))
+    names = {column.casefold(): column for column in widest.columns}
+    parts, notes = [], [note for table in tables for note in table.notes]
+    for table in tables:
+        if strange := [column for column in table.columns if column.casefold() not in names]:
+            raise table.error(
+                f"it has {listed(strange)} where {widest.name} has {listed(widest.columns)}. "
+                "Files that are read as one need the same columns; give nodes with --nodes."
+            )
+        parts.append(table.cells.rename_columns([names[c.casefold()] for c in table.columns]))
+        if lacking := [column for column in widest.columns if column not in parts[-1].column_names]:
+            notes.append(f"{table.name} lacks {listed(lacking)}, so its rows are blank there.")
+    for name in widest.columns:
+        if len({part[name].type for part in parts if name in part.column_names}) > 1:
+            parts = [
+                part.drop_columns(name).append_column(name, as_text(part[name]))
+                if name in part.column_names
+                else part
+                for part in parts
+            ]
+    return replace(
+        widest,
+        name=f"{tables[0].name} and {len(tables) - 1:,} more",
+        cells=pa.concat_tables(parts, promote_options="default").select(widest.columns),
+        notes=tuple(notes),
+        is_whole=all(table.is_whole for table in tables),
+        files=tuple((table.name, len(table)) for table in tables),
+    )
+
+
 def unique_names(names: Iterable[str]) -> list[str]:
     """Column names without blanks or repeats; a column with no name is called by its position."""
     result: dict[str, None] = {}
-    for position, name in enumerate(names, 1):
-        name = " ".join(name.split()) or str(position)
+    for position, name in enumerate(given := [" ".join(name.split()) for name in names], 1):
+        name = name or (f"({position})" if str(position) in given else str(position))
         while name in result:
             name = f"{name} ({position})"
         result[name] = None
@@ -193,6 +231,9 @@ def _as_arrow(values: Any) -> pa.Array | pa.ChunkedArray:
     if pa.types.is_nested(values.type) or isinstance(values.type, pa.BaseExtensionType):
         return _spelled_out(values.to_pylist())
     if pa.types.is_binary(values.type) or pa.types.is_fixed_size_binary(values.type):
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            if not share(text := values.cast(pa.string()), r"[\x00-\x08]"):
+                return text
         return _spelled_out(cell and cell.hex() for cell in values.to_pylist())
     return values
 
@@ -204,8 +245,10 @@ def _spelled_out(values: Iterable[Any]) -> pa.Array:
 def _kind(values: pa.ChunkedArray) -> Kind:
     if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
         return "date"
-    filled = values.drop_null() if values[:SAMPLE_ROWS].null_count else values
-    text = without_gaps(as_text(filled[:SAMPLE_ROWS])).drop_null()
+    first = (values.drop_null() if values[:SAMPLE_ROWS].null_count else values)[:SAMPLE_ROWS]
+    if pa.types.is_floating(values.type) and pc.any(pc.not_equal(pc.floor(first), first)).as_py():
+        return "fraction"
+    text = without_gaps(as_text(first)).drop_null()
     if len(text) == 0:
         return "empty"
     if share(text, WHOLE) == 1:

@@ -1,6 +1,4 @@
-"""Numbers and dates as people spell them."""
-
-from __future__ import annotations
+"""Which spelling a column's numbers and dates are in. Arrow and DuckDB then parse them."""
 
 import warnings
 from contextlib import suppress
@@ -11,107 +9,76 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
-from gadengine import wording
-from gadengine.errors import InputError
-from gadengine.io.options import (
-    AmbiguousInput,
-    ImportDraft,
-    listed,
-)
+from gadengine.io.draft import AmbiguousInput, ImportDraft, listed
+from gadengine.io.duck import connection
 from gadengine.io.table import DATE, Table, as_text, is_text, share, to_series, without_gaps
 from gadengine.io.words import words
 from gadengine.options.reading import DATE_ORDERS, DECIMAL_MARKS
+from gadengine.wording import count
 
 SPELLINGS = {
     ".": r"^[-+]?(([1-9]\d{0,2}(,\d\d)*(,\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$",
     ",": r"^[-+]?(([1-9]\d{0,2}(\.\d{3})+|\d+)(,\d*)?|,\d+)([eE][-+]?\d+)?$",
 }
-UNIT = r"^[A-Z]{3} | ?[A-Za-z]{1,4}\.?$"
+UNIT = r"[$€£¥₹]|^[A-Z]{3} ?| ?[A-Za-z]{1,4}\.?$"
 DAY_AND_MONTH = r"^(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)[-/.]\d{2,4}"
 EPOCH_UNITS = {"seconds": 1.0, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 
 
 def read_numbers(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
     """A column as floats, with NaN for gaps."""
-    numbers = None
-    cells = table[column]
-    might_group_with_points = table.separator == ";" or draft.options.decimal == ","
-    if not is_text(cells) or not might_group_with_points:
-        numbers = table.floats(column)
+    in_doubt = is_text(table[column]) and (table.separator == ";" or draft.options.decimal == ",")
+    numbers = None if in_doubt else table.floats(column)
     if numbers is None:
         numbers = _spelled_numbers(table, column, draft)
+    if np.isnan(numbers).all() and table.kinds[column] == "text":
+        raise table.error(
+            f"column {column!r} holds no numbers, but values such as "
+            f"{listed(table.sample(column)[:3].to_pylist())}. Give its role to another, or to ''."
+        )
     if np.isinf(numbers).any():
-        raise InputError(
-            f"{table.name}: column {column!r} is infinite in row "
-            f"{np.isinf(numbers).argmax() + 1:,}. Put a number there, or leave the cell empty."
+        raise table.error(
+            f"column {column!r} is infinite in row {np.isinf(numbers).argmax() + 1:,}. "
+            "Put a number there, or leave the cell empty."
         )
     return numbers
 
 
-def read_times(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
-    """A column as dates in UTC, or as floats where its numbers count steps."""
-    if table.kinds[column] == "date":
-        return _dates(table, column, draft)
-    numbers = read_numbers(table, column, draft)
-    if np.isnan(numbers).all():
-        return numbers
-    low, high = np.nanmin(numbers), np.nanmax(numbers)
-    unit = epoch_unit(numbers)
-    if unit:
-        spelling, seconds = f"{unit} since 1970", numbers / EPOCH_UNITS[unit]
-    elif low > 20_000 and high < 80_000 and {"date", "datetime", "datum"} & set(words(column)):
-        spelling, seconds = "spreadsheet dates", np.round((numbers - 25_569) * 86_400)
-    elif low >= 19_000_101 and high <= 21_001_231 and (dates := _compact(numbers)) is not None:
-        return dates
-    else:
-        return numbers
-    draft.notes.append(f"{table.name}: the numbers in {column!r} are read as {spelling}.")
-    return np.round(seconds * 1e6).astype("datetime64[us]")
-
-
-def epoch_unit(numbers: np.ndarray) -> str | None:
-    """The unit in which these numbers are moments between 1973 and 2100, if there is one."""
-    numbers = numbers[numbers > 0]
-    for unit, per_second in EPOCH_UNITS.items():
-        if len(numbers) and numbers.min() > 1e8 * per_second and numbers.max() < 4.1e9 * per_second:
-            return unit
-    return None
-
-
-def _compact(numbers: np.ndarray) -> np.ndarray | None:
-    """Dates written like 20240131."""
-    digits = to_series(as_text(pa.array(numbers)))
-    dates = pd.to_datetime(digits, format="%Y%m%d", errors="coerce").to_numpy("datetime64[us]")
-    return dates if (np.isnat(dates) == np.isnan(numbers)).all() else None
+def units_of(table: Table, column: str) -> pa.Array | None:
+    """The sign or code beside each number, where there are several."""
+    if not is_text(table[column]) or table.floats(column) is not None:
+        return None
+    written = pc.replace_substring_regex(without_gaps(as_text(table[column])), r"(DR|CR)$", "")
+    numbers = pc.if_else(pc.match_substring_regex(written, r"\d"), written, None)
+    units = as_text(pc.replace_substring_regex(numbers, r"\d[eE][-+\d]|[^\pL\p{Sc}]", ""))
+    return (
+        units
+        if pc.count_distinct(units).as_py() > 1 and units.null_count < len(units) / 2
+        else None
+    )
 
 
 def _spelled_numbers(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
-    written = without_gaps(as_text(table[column]))
-    text = written
+    text = written = without_gaps(as_text(table[column]))
     if share(written, r"^[-+]?[\d.,]*$") < 1:
-        text = _bare_numbers(table, column, written, draft)
+        text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), r" ?CR$|%", "")
+        text = pc.replace_substring_regex(
+            text, r"^\((.*)\)$|^[\x{2212}\x{2013}](.*)$|^(.*)(?:-|DR)$", r"-\1\2\3"
+        )
+        has_units = share(text, UNIT) > 0.8
+        text = pc.replace_substring_regex(text, UNIT if has_units else "[$€£¥₹]", "")
+        text = pc.replace_substring_regex(text, "[' ]", "")
     fits = {mark: pc.match_substring_regex(text, SPELLINGS[mark]) for mark in DECIMAL_MARKS}
     mark = draft.options.decimal or _decimal_mark(table, column, text, fits)
+    by_point = pc.if_else(fits["."], pc.replace_substring(text, ",", ""), None)
+    by_comma = pc.replace_substring(pc.replace_substring(text, ".", ""), ",", ".")
+    readings = [by_point, pc.if_else(fits[","], by_comma, None)][:: 1 if mark == "." else -1]
     infinite = pc.match_substring_regex(written, r"^[-+]?(?i:inf|infinity|∞)$")
-    digits = pc.replace_substring(pc.if_else(fits[mark], text, None), ",."[mark == ","], "")
-    numbers = pc.if_else(infinite, "inf", pc.replace_substring(digits, ",", ".")).cast(pa.float64())
+    numbers = pc.if_else(infinite, "inf", pc.coalesce(*readings)).cast(pa.float64())
     if mark == "," and pc.any(pc.match_substring(text, ",")).as_py():
-        draft.notes.append(f"{table.name}: {column!r} is read with a decimal comma.")
+        draft.note(table, f"{column!r} is read with a decimal comma.")
     _note_unread(table, column, written.filter(numbers.is_null()), "numbers", draft)
     return numbers.to_numpy(zero_copy_only=False)
-
-
-def _bare_numbers(table: Table, column: str, text: pa.Array, draft: ImportDraft) -> pa.Array:
-    """Numbers without their currency signs, units, spaces and accountants' minus signs."""
-    text = pc.utf8_normalize(text, "NFKC")
-    if share(text, UNIT) > 0.8 and share(text, r"\d") > 0.8:
-        units = pc.unique(pc.replace_substring_regex(text, r"[^A-Za-z]", "")).drop_null()
-        draft.notes.append(
-            f"{table.name}: the units in {column!r} are ignored: {listed(units.to_pylist())}."
-        )
-        text = pc.replace_substring_regex(text, UNIT, "")
-    text = pc.replace_substring_regex(text, r"[$€£¥%' ]", "")
-    return pc.replace_substring_regex(text, r"^\((.*)\)$|^\x{2212}(.*)$|^(.*)-$", r"-\1\2\3")
 
 
 def _decimal_mark(table: Table, column: str, text: pa.Array, fits: dict[str, pa.Array]) -> str:
@@ -139,29 +106,73 @@ def _decimal_mark(table: Table, column: str, text: pa.Array, fits: dict[str, pa.
     )
 
 
+def read_times(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
+    """A column as dates in UTC, or as floats where its numbers count steps."""
+    if table.kinds[column] == "date":
+        return _dates(table, column, draft)
+    numbers = read_numbers(table, column, draft)
+    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    if unit := epoch_unit(numbers):
+        spelling, seconds = f"{unit} since 1970", numbers / EPOCH_UNITS[unit]
+    elif low > 20_000 and high < 80_000 and "step" not in words(column):
+        spelling, seconds = "spreadsheet dates", np.round((numbers - 25_569) * 86_400)
+    elif low >= 19_000_101 and high <= 21_001_231:
+        dates = _parsed(as_text(pa.array(numbers)), "%Y%m%d")
+        return dates if (np.isnat(dates) == np.isnan(numbers)).all() else numbers
+    else:
+        return numbers
+    draft.note(table, f"the numbers in {column!r} are read as {spelling}.")
+    return np.round(seconds * 1e6).astype("datetime64[us]")
+
+
+def read_clock(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
+    """Times of day, or hours, in seconds. A gap is midnight."""
+    if table.kinds[column] in ("whole", "fraction"):
+        hours = read_numbers(table, column, draft)
+        if np.fmax.reduce(hours) > 24:
+            raise table.error(f"{column!r} holds no hours. Write them as 09:15, or set --time.")
+        return np.nan_to_num(hours) * 3600
+    text = without_gaps(as_text(table[column]))
+    clock = _parsed(text, "%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M:%S %p", "%I:%M %p", "%I:%M%p")
+    _note_unread(table, column, text.filter(np.isnat(clock)), "times of day", draft)
+    return np.nan_to_num((clock - clock.astype("datetime64[D]")) / np.timedelta64(1, "s"))
+
+
+def epoch_unit(numbers: np.ndarray) -> str | None:
+    """The unit in which these numbers are moments between 1973 and 2100, if there is one."""
+    numbers = numbers[numbers > 0]
+    for unit, per_second in EPOCH_UNITS.items():
+        if len(numbers) and numbers.min() > 1e8 * per_second and numbers.max() < 4.1e9 * per_second:
+            return unit
+    return None
+
+
+def _parsed(text: pa.Array, *formats: str) -> np.ndarray:
+    """By one of the formats, or as ISO 8601; NaT for the rest."""
+    iso = r"CASE WHEN regexp_matches(text, '^\d{4}[-/]') THEN try_cast(text AS TIMESTAMPTZ) END"
+    query = f"SELECT coalesce({iso}, try_strptime(text, ?)::TIMESTAMPTZ) FROM cells"
+    link = connection().register("cells", pa.table({"text": text}))
+    moments = link.sql(query, params=[list(formats)]).to_arrow_table()[0]
+    return moments.cast(pa.timestamp("us")).to_numpy().copy()
+
+
 def _dates(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
     for moment in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
         with suppress(pa.ArrowInvalid):
             return table[column].cast(moment, safe=False).to_numpy()
     written = without_gaps(as_text(table[column]))
-    encoded = pc.if_else(pc.match_substring_regex(written, DATE), written, None).dictionary_encode()
-    text = to_series(encoded.dictionary)
-    day_first = _is_day_first(table, column, encoded.dictionary, draft)
-    dates = np.full(len(text) + 1, np.datetime64("NaT", "us"))
+    text = pc.if_else(pc.match_substring_regex(written, DATE), written, None)
+    day_first = _is_day_first(table, column, text.drop_null(), draft)
     with warnings.catch_warnings(action="ignore"):
-        common = guess_datetime_format(text[0], dayfirst=day_first)
-        if common is None or common.startswith("%Y"):
-            common = "ISO8601"
+        usual = guess_datetime_format(text.drop_null()[0].as_py(), dayfirst=day_first) or ""
+        dates = _parsed(text, usual if usual.startswith(("%d", "%m", "%b", "%B")) else "%Y.%m.%d")
         # One format for all is quick; only the cells that it leaves are parsed one by one.
-        for spelling in ("ISO8601", common, "mixed"):
-            left = np.flatnonzero(np.isnat(dates[:-1]))
-            parsed = pd.to_datetime(
-                text.iloc[left], format=spelling, dayfirst=day_first, errors="coerce", utc=True
-            )
-            dates[left] = parsed.dt.tz_localize(None).to_numpy("datetime64[us]")
-    result = dates[encoded.indices.fill_null(-1).to_numpy()]
-    _note_unread(table, column, written.filter(pa.array(np.isnat(result))), "dates", draft)
-    return result
+        left = np.isnat(dates) | (dates < np.datetime64("1000"))
+        rest = to_series(text.filter(left))
+        rest = pd.to_datetime(rest, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
+        dates[left] = rest.dt.tz_localize(None).to_numpy("datetime64[us]")
+    _note_unread(table, column, written.filter(np.isnat(dates)), "dates", draft)
+    return dates
 
 
 def _is_day_first(table: Table, column: str, text: pa.Array, draft: ImportDraft) -> bool:
@@ -175,8 +186,8 @@ def _is_day_first(table: Table, column: str, text: pa.Array, draft: ImportDraft)
         if months.max() <= 12 and draft.options.dates in (None, order)
     ]
     if not possible:
-        raise InputError(
-            f"{table.name}: the dates in {column!r} are not all "
+        raise table.error(
+            f"the dates in {column!r} are not all "
             f"{draft.options.dates or 'in one order of day and month'}. Write them as 2024-01-31."
         )
     # Nobody writes the month first with dots.
@@ -187,13 +198,14 @@ def _is_day_first(table: Table, column: str, text: pa.Array, draft: ImportDraft)
             "dates",
             DATE_ORDERS,
         )
-    draft.notes.append(f"{table.name}: the dates in {column!r} are read {possible[0]}.")
+    draft.note(table, f"the dates in {column!r} are read {possible[0]}.")
     return possible[0] == "day-first"
 
 
 def _note_unread(table: Table, column: str, cells: pa.Array, kind: str, draft: ImportDraft) -> None:
     if len(cells := cells.drop_null()):
-        draft.notes.append(
-            f"{table.name}: {column!r} holds {kind}, but for {wording.count(len(cells), 'cell')} "
-            f"taken as missing: {listed(pc.unique(cells[:100]).to_pylist(), 3)}."
+        draft.note(
+            table,
+            f"{column!r} holds {kind}, but for {count(len(cells), 'cell')} "
+            f"taken as missing: {listed(pc.unique(cells[:100]).to_pylist(), 3)}.",
         )

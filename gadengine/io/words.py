@@ -21,7 +21,9 @@ ITEM = _set("item product merchant movie page business shop device")
 IDENTIFIER = _set("id ids key uuid guid iban number num no nr index idx")
 CODE = _set("id uuid guid iban code zip postcode phone mcc")
 NAME = _set("name label title screenname username")
-AMOUNT = _set("amount amt value weight sum total price volume paid usd eur gbp betrag montant")
+AMOUNT = _set(
+    "amount amt value weight gross sum total price volume paid usd eur gbp betrag montant"
+)
 RATING = _set("rating stars trust sign vote sentiment")
 TIME = _set("time timestamp date datetime ts created step datum when day at epoch")
 PROPERTY = _set(
@@ -35,13 +37,48 @@ FRAUD = _set(
 LABEL = _set("label labels class y target gt truth outcome verdict")
 DECISION = _set("status decision result disposition resolution")
 SUSPICION = _set("suspicious suspect flagged flag blocked")
+NODE = ACTOR | IDENTIFIER
+SIDES = SOURCE | TARGET
+BANK = _set("bank branch institution bic swift routing sort")
+ROW = _set("transaction trans txn tx payment transfer event edge link row order")
+ROW_ID = _set("id uuid guid hash txhash txid reference ref")
+RELATION = _set("type kind relation relationship rel interaction etype format")
+CURRENCY = _set("currency ccy cur asset symbol")
+DEBIT = _set("debit debits dr out outflow withdrawal withdrawals")
+CREDIT = _set("credit credits cr in inflow deposit deposits")
+CHARGES = _set(
+    "fee fees tax vat shipping handling insurance commission balance limit price current"
+)
+FAILURES = _set("failed failure error declined rejected denied cancelled canceled reverted")
+# In this order, so that an e-mail address is no street address.
+IDENTIFIERS = {
+    "e-mail address": _set("email mail"),
+    "IP address": _set("ip ipaddress ipaddr"),
+    "phone": _set("phone mobile telephone tel msisdn"),
+    "device": _set("device imei fingerprint cookie mac"),
+    "card": _set("card pan cc"),
+    "address": _set("address addr street"),
+}
+HELD = frozenset().union(*IDENTIFIERS.values())
+HELD_QUALIFIERS = (
+    NODE
+    | SIDES
+    | _set(
+        "e billing shipping delivery mailing postal home work credit debit payment hash hashed "
+        "last login signup registration primary contact remote token"
+    )
+)
 SPLIT = _set("split set subset fold partition")
 ANOMALY_TYPE = _set("type kind pattern typology")
 RING = _set("ring")
 TRUTH_QUALIFIERS = FRAUD | IDENTIFIER | _set("alert scheme attack planted label of")
-COLUMN_WORDS = frozenset().union(
-    SOURCE, TARGET, ACTOR, ITEM, IDENTIFIER, NAME, AMOUNT, RATING, TIME, PROPERTY, FRAUD, LABEL
-) | _set("split start end is head tail subject object relation")
+COLUMN_WORDS = (
+    frozenset().union(
+        SOURCE, TARGET, ACTOR, ITEM, IDENTIFIER, NAME, AMOUNT, RATING, TIME, PROPERTY, FRAUD, LABEL
+    )
+    | _set("split start end is head tail subject object relation debit credit")
+    | HELD
+)
 
 TRUE = _set("true yes y t wahr vrai ja oui")
 FALSE = _set("false no n f falsch faux nein non")
@@ -50,7 +87,10 @@ NORMAL_VALUES = FALSE | _set(
     "0 normal benign legit legitimate licit good ok clean genuine honest safe inlier trusted "
     "dismissed cleared"
 )
+CLASSES = (FRAUD | NORMAL_VALUES) - FALSE - {"0"}
 GAPS = _set("na n/a nan nat null none nil - -- ? #n/a <na> \\n") | {""}
+# Those that programs write, in the case that they write them in. NA alone is also a name.
+NULLS = _set("NULL null (null) \\N NaN nan None N/A n/a #N/A <NA> undefined -")
 UNKNOWN_VALUES = GAPS | _set("unknown unlabeled unlabelled pending")
 
 

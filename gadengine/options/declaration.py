@@ -27,8 +27,6 @@ class Option:
     metavar: str | None = None
     table: str | None = None
     """The input table that a reading option is about: graph, nodes or labels."""
-    required: bool = False
-    """Whether a column role must go to some column."""
 
     def parse(self, text: str) -> Any:
         """The value that typed text stands for; text that stands for none is left to ``check``."""

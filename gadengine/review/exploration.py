@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from gadengine.graph import Graph, Ids
+from gadengine.graph.labels import LABEL_WORDS
 
 
 def search(graph: Graph, text: str, most: int = 20) -> pd.Index:
@@ -26,10 +27,10 @@ def search(graph: Graph, text: str, most: int = 20) -> pd.Index:
 
 
 def rows_among(graph: Graph, nodes: np.ndarray) -> np.ndarray:
-    """Positions in ``graph.edges`` of the rows that join two of the nodes."""
+    """Positions in ``graph.events`` of the rows with both ends among the nodes."""
     inside = np.zeros(len(graph), bool)
     inside[nodes] = True
-    source, target = graph.endpoints
+    source, target = (graph.events[end].to_numpy() for end in ("source", "target"))
     rows = np.flatnonzero(inside.take(source))
     return rows[inside[target[rows]]]
 
@@ -48,18 +49,21 @@ def source_rows(graph: Graph, nodes: Ids, most: int | None = None) -> pd.DataFra
         True
     """
     positions = graph.positions(nodes)
-    source, target = graph.endpoints
+    source, target = (graph.events[end].to_numpy() for end in ("source", "target"))
     rows = (
         np.flatnonzero((source == positions[0]) | (target == positions[0]))
         if len(positions) == 1
         else rows_among(graph, positions)
     )
     rows = rows[:most]
-    table = graph.edges.iloc[rows].assign(
+    table = graph.events.iloc[rows].assign(
         source=graph.ids[source[rows]], target=graph.ids[target[rows]]
     )
-    if len(graph.edge_details.columns):
-        table = table.join(graph.edge_details.iloc[rows].set_axis(table.index), rsuffix=" (file)")
+    if graph.event_labels is not None:
+        table["label"] = LABEL_WORDS[graph.event_labels[rows]]
+    if len(graph.event_attributes.columns):
+        others = graph.event_attributes.iloc[rows].set_axis(table.index)
+        table = table.join(others.rename(columns={name: f"{name} (file)" for name in table}))
     return table.sort_values("time", kind="stable") if "time" in table else table
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from gadengine.graph import ANOMALOUS, NORMAL, labels_of
+from gadengine.graph.labels import LABEL_WORDS
 from gadengine.runs.run import Run
 
 STATUSES = ("open", "partly reviewed", "confirmed", "dismissed")
@@ -87,8 +88,7 @@ def node_facts(
         table["name"] = graph.names[nodes]
     if totals := [name for name in run.activity if name.startswith("total amount")]:
         table["amount"] = run.activity.iloc[nodes][totals].sum(axis=1).to_numpy()
-    # UNKNOWN is -1, so it picks the last word.
     if graph.labels is not None:
-        table["label"] = np.array(["normal", "anomalous", ""])[graph.labels[nodes]]
+        table["label"] = LABEL_WORDS[graph.labels[nodes]]
     table["status"] = np.array(["dismissed", "confirmed", "open"])[verdicts[nodes]]
     return pd.DataFrame(table, index=nodes)

@@ -33,9 +33,12 @@ def group_reasons(run: Run, substructure: int) -> list[str]:
         sentences = list(explain(run.graph, run.detections[group["detector"]], group, members))
     else:
         sentences = [link_sentence(group)]
-    if group.get("amount"):
+    sentences += _shared(run.graph, members)
+    if total := group.get("amounts") or (
+        group.get("amount") and _money(run.graph, group["amount"])
+    ):
         which = ", in this pattern or not," if "payments" in group else ""
-        sentences.append(f"All amounts between members{which} come to {number(group['amount'])}.")
+        sentences.append(f"All amounts between members{which} come to {total}.")
     if leads(run.groups).iloc[substructure - 1] == "weak":
         sentences.append(
             "On its shape alone this is a weak lead: chance or an "
@@ -60,6 +63,7 @@ def node_reasons(run: Run, node: Id) -> list[str]:
     sentences = [
         *_memberships(run, position),
         *_scores(run, position),
+        *_shared(run.graph, np.array([position])),
         *_features(run, position),
         *_neighbours(run.graph, position),
     ]
@@ -76,6 +80,26 @@ def _memberships(run: Run, position: int) -> Iterator[str]:
     for group, lead in zip(groups.itertuples(), leads(groups), strict=True):
         weak = ", a weak lead" * (lead == "weak")
         yield f"It belongs to group {group.substructure}, a {group.kind} of {group.size:,}{weak}."
+
+
+def _money(graph: Graph, amount: float) -> str:
+    currency = graph.events["currency"].iloc[0] if "currency" in graph.events else None
+    return f"{number(amount)} {currency}" if pd.notna(currency) else number(amount)
+
+
+def _shared(graph: Graph, positions: np.ndarray) -> Iterator[str]:
+    """The identifiers that join a group's members, or one node to others."""
+    if graph.identifiers is None:
+        return
+    values = graph.identifiers.shared_by(positions)
+    for found in values[values["among"] >= min(len(positions), 2)].head(2).itertuples():
+        what, others = f"the {found.kind} {found.value!r}", found.holders - found.among
+        if len(positions) == 1:
+            yield f"It shares {what} with {count(others, 'other node')}."
+        else:
+            who = "All" if found.among == len(positions) else f"{found.among:,} of the"
+            also = f", with {count(others, 'other node')}" * bool(others)
+            yield f"{who} {len(positions):,} share {what}{also}."
 
 
 def _scores(run: Run, position: int) -> Iterator[str]:

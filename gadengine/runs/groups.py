@@ -6,6 +6,7 @@ import scipy.sparse as sp
 
 from gadengine.detectors.detection import Detection, link_odds
 from gadengine.graph import Graph
+from gadengine.graph.money import sums_in_words
 
 _FIRST = [
     "substructure",
@@ -37,11 +38,14 @@ def leads(groups: pd.DataFrame) -> pd.Series:
 def group_table(graph: Graph, detections: dict[str, Detection]) -> pd.DataFrame:
     """Each detector's own evidence, with links, expected links and money filled in for the rest."""
     amount = graph.edge_values("amount")
-    money = (
-        None
-        if amount is None
-        else sp.csr_array((np.nan_to_num(amount), graph.endpoints), (len(graph),) * 2)
-    )
+    leaving_rows = None
+    if amount is not None:
+        # Rows by the node that they leave, so that a group's are found without a pass over all.
+        source, target = graph.endpoints
+        leaving_rows = sp.csr_array(
+            (np.ones(len(source), bool), (source, np.arange(len(source)))),
+            (len(graph), len(source)),
+        )
     inside = np.zeros(len(graph))
     rows: list[dict[str, object]] = []
     for name, found in detections.items():
@@ -64,8 +68,12 @@ def group_table(graph: Graph, detections: dict[str, Detection]) -> pd.DataFrame:
                 "links": inside[graph.adjacency[nodes].indices].sum() / 2,
                 **link_odds(graph.degree[nodes], len(nodes), graph.adjacency.nnz),
             }
-            if money is not None:
-                row["amount"] = (money[nodes] @ inside).sum()
+            if leaving_rows is not None and amount is not None:
+                among = (leaving := leaving_rows[nodes].indices)[inside[target[leaving]] > 0]
+                if graph.mixed_currencies:
+                    row["amounts"] = sums_in_words(graph.edges.iloc[among])
+                else:
+                    row["amount"] = np.nansum(amount[among])
             inside[nodes] = 0
             own = {key: value for key, value in evidence.items() if pd.notna(value)}
             rows.append(row | own | identity)

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from gadengine.errors import InputError
-from gadengine.graph import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION, Graph, labels_of
+from gadengine.graph import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION, Graph
 from gadengine.graph.labels import verdict_label
-from gadengine.graph.splits import complete_split, part_sizes, split_of, visible_labels
+from gadengine.graph.splits import complete_split, labels_and_split, part_sizes, visible_labels
 from gadengine.wording import count
 
 
@@ -26,8 +26,7 @@ def teaching(
     graph: Graph, verdicts: np.ndarray | None, seed: int, earlier: np.ndarray | None = None
 ) -> Teaching:
     """``earlier`` is the split of a run whose test nodes are to stay the same."""
-    labels = labels_of(graph)
-    given = split_of(graph)
+    labels, given = labels_and_split(graph)
     if earlier is not None and (earlier != UNASSIGNED).any():
         freed = TRAIN if graph.split is None else UNASSIGNED
         given = np.where(earlier == TEST, TEST, np.where(given == TEST, freed, given))

@@ -42,6 +42,9 @@ class Library:
 
     root: Path = field(default_factory=data_folder)
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "root", Path(self.root))
+
     def folder(self, run_id: str) -> Path:
         """Where a run is kept. An id is never a path, so nothing outside can be named.
 

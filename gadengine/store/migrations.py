@@ -27,4 +27,6 @@ def _from_format_1(manifest: Manifest, tables: Tables) -> None:
     ran = [name for name in manifest["seconds"] if name in DETECTORS]
     manifest["learners"] = [name for name in ran if detector_class(name).needs.labels]
     manifest["split_seed"] = 0
+    if "edges" in (counts := manifest["account"]["counts"]):
+        counts["edges_of_rows"] = counts.pop("edges")
     tables.pop("activity", None)  # its float32 lost cents, so it is derived anew

@@ -23,7 +23,7 @@ import scipy.sparse as sp
 from gadengine.detectors.detection import Detection
 from gadengine.errors import InputError
 from gadengine.features.derived import activity_columns
-from gadengine.graph import Graph, ImportReport
+from gadengine.graph import Graph, Identifiers, ImportReport
 from gadengine.package import VERSION
 from gadengine.runs.blend import Blend
 from gadengine.runs.run import Run
@@ -34,7 +34,8 @@ FORMAT_VERSION = 2
 MANIFEST = "run.json"
 CSV_FILES = ("scores.csv", "substructures.csv", "members.csv")
 _DATA_FOLDER = re.compile(r"data-[0-9a-f]{12}")
-_NODE_FIELDS = ("names", "labels", "split", "anomaly_types", "planted_rings")
+_EVENT_FIELDS = ("event_labels", "event_split")
+_NODE_FIELDS = ("names", "labels", "own_labels", "split", "anomaly_types", "planted_rings")
 
 
 def save_run(run: Run, folder: str | os.PathLike[str]) -> None:
@@ -146,6 +147,7 @@ def _stage(run: Run, data: Path) -> None:
         "title": graph.title,
         "nodes": len(graph),
         "edges": graph.edge_count,
+        "rows": len(graph.events),
         "directed": graph.directed,
         "sparse_columns": 0
         if graph.sparse_attributes is None
@@ -178,8 +180,11 @@ def _tables(run: Run) -> dict[str, pd.DataFrame]:
         fields["score_before"] = run.before
     tables = {
         "nodes": pd.DataFrame({"id": graph.ids, "run_split": run.split} | fields),
-        "edges": graph.edges,
-        "edge_details": graph.edge_details,
+        "edges": graph.events,
+        "edge_details": graph.event_attributes,
+        "edge_labels": pd.DataFrame(
+            {n: v for n in _EVENT_FIELDS if (v := getattr(graph, n)) is not None}
+        ),
         "attributes": graph.attributes,
         "activity": run.activity,
         "baselines": run.baselines,
@@ -190,6 +195,10 @@ def _tables(run: Run) -> dict[str, pd.DataFrame]:
         tables["sparse_attributes"] = pd.DataFrame(
             {"node": cells.row, "column": cells.col, "value": cells.data}
         )
+    if graph.identifiers is not None:
+        held = graph.identifiers.held.tocoo()
+        tables["identifiers"] = graph.identifiers.values
+        tables["holdings"] = pd.DataFrame({"node": held.row, "identifier": held.col})
     for detector, found in run.detections.items():
         tables |= {
             f"{detector}.{name}": table
@@ -203,6 +212,11 @@ def _assemble(manifest: dict[str, Any], tables: dict[str, pd.DataFrame]) -> Run:
     if (cells := tables.get("sparse_attributes")) is not None:
         shape = len(nodes), manifest["sparse_columns"]
         sparse = sp.csr_array((cells["value"], (cells["node"], cells["column"])), shape)
+    identifiers = None
+    if (held := tables.get("holdings")) is not None:
+        identifiers = Identifiers.of(
+            tables["identifiers"], held["node"], held["identifier"], len(nodes)
+        )
     convert = {"names": pd.Index, "anomaly_types": pd.Categorical}
     graph = Graph(
         pd.Index(nodes["id"]).rename(None),
@@ -212,6 +226,8 @@ def _assemble(manifest: dict[str, Any], tables: dict[str, pd.DataFrame]) -> Run:
         tables.get("attributes", pd.DataFrame()),
         sparse,
         title=manifest["title"],
+        identifiers=identifiers,
+        **{name: values.to_numpy() for name, values in tables.get("edge_labels", {}).items()},
         split_seed=manifest["split_seed"],
         import_report=ImportReport(**manifest["account"], digests=manifest["input_digests"]),
         **{

@@ -152,6 +152,24 @@ def test_bad_input_exits_2_with_one_line(command, arguments, words):
     assert message.count("\n") == 1
 
 
+def test_several_files_and_bad_input_that_leaves_the_earlier_run_whole(command):
+    Path("a.csv").write_text("id,from,to,kind,state\np,a,b,x,ok\nq,b,c,y,void\n")
+    Path("b.csv").write_text("id,from,to,kind,state\nq,b,c,y,void\nr,c,d,y,ok\n")
+    facts = json.loads(command("inspect", "a.csv", "b.csv", "--json"))
+    assert (facts["nodes"], facts["edges"], facts["rows"], facts["relations"]) == (
+        4,
+        3,
+        3,
+        ["x", "y"],
+    )
+    command(
+        "detect", "a.csv", "b.csv", "--leave-out", "state=void", "--link-by", "", "--out", "run"
+    )
+    Path("b.csv").write_text("<html>")
+    assert "web page" in command("detect", "a.csv", "b.csv", "--out", "run", status=2)
+    assert gadengine.load_run("run").graph.events["id"].tolist() == ["p", "r"]
+
+
 def test_weak_leads_are_called_so(command):
     rows = pd.read_csv(PAYMENTS)
     bad = pd.read_csv(LABELS).query("is_fraud == 1")["account"]

@@ -128,6 +128,37 @@ def test_settings_on_the_upload_page_reach_the_run(visit, tmp_path):
     assert (settings["seed"], settings["detectors"]["arise"]["epochs"]) == (4, 2)
 
 
+def test_overlapping_exports_with_devices_and_currencies_from_upload_to_drawing(
+    server, visit, tmp_path
+):
+    rows = pd.read_csv(PAYMENTS).rename_axis("transaction_id").reset_index()
+    farm = rows["sender"].unique()[100:130]
+    rows["device_id"] = rows["sender"].mask(rows["sender"].isin(farm), "<b>one</b>")
+    rows["currency"], rows["status"] = ["EUR", "USD"] * (len(rows) // 2), "done"
+    rows.loc[:9, "status"] = "failed"
+    rows[:12_000].to_csv(tmp_path / "a.csv", index=False)
+    rows[10_000:].to_csv(tmp_path / "b.csv", index=False)
+    page = visit(server.url)
+    upload(page, [tmp_path / "a.csv", tmp_path / "b.csv"])
+    expect(page.get_by_text("2,000 repeated in a later file")).to_be_visible()
+    expect(page.get_by_text("set “Leave out” to 'status=failed'")).to_be_visible()
+    expect(page.get_by_test_id("stMain")).not_to_contain_text("--")
+    page.get_by_role("textbox", name="Leave out").fill("status=failed")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("10 left out as asked")).to_be_visible()
+    start(page, "Run")
+    click_row(page, 0)
+    page.wait_for_url("**/investigate*")
+    library = gadengine.Library(server.environment["GADENGINE_HOME"])
+    run = library.load(library.runs()["run"][0])
+    group = run.substructures().query("size == 30")["substructure"].min()
+    page.goto(f"{page.url}&group={group}")
+    expect(page.get_by_text("All 30 share the device '<b>one</b>'.")).to_be_visible()
+    expect(page.get_by_text("green dots: shared identifier")).to_be_visible()
+    page.get_by_role("tab", name="Timeline").click()
+    expect(page.locator(".st-key-timeline")).to_contain_text("Currency")
+
+
 def test_the_sample_fills_every_panel_and_the_slider_fuses_it_anew(server, visit):
     page = visit(server.url)
     expect(page.get_by_text("synthetic data")).to_be_visible()
@@ -235,7 +266,7 @@ def test_bad_input_is_explained_and_a_doubt_is_asked_about(server, visit, tmp_pa
     upload(page, tmp_path / "edges.csv", None, tmp_path / "labels.csv")
     choose(page, "Your answer", "-1")
     expect(
-        page.get_by_text("5 = 3 kept as edges + 1 repeats merged + 1 self-loops set aside")
+        page.get_by_text("5 = 3 joining a new pair + 1 joining a pair again + 1 self-transfers")
     ).to_be_visible()
     expect(page.get_by_text("1 anomalous, 2 normal, 1 unknown")).to_be_visible()
     choose(page, "Rating", "fee")

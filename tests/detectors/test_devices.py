@@ -57,7 +57,7 @@ def test_amnet_reads_back_once_an_epoch_however_many_steps_it_has(mixed, reads):
 
 
 def test_a_full_card_gets_a_plain_message():
-    with pytest.raises(InputError, match="--device cpu"), on_device("cpu"):
+    with pytest.raises(InputError, match="--device to cpu"), on_device("cpu"):
         raise torch.OutOfMemoryError
 
 

@@ -29,7 +29,7 @@ def confident_groups(run):
 
 def with_links(graph, pairs, **columns):
     added = pd.DataFrame(pairs, columns=["source", "target"]).assign(**columns)
-    return replace(graph, edges=pd.concat([graph.edges, added], ignore_index=True))
+    return replace(graph, events=pd.concat([graph.edges, added], ignore_index=True))
 
 
 @pytest.mark.parametrize("attributes", [True, False])
@@ -66,7 +66,7 @@ def test_a_dense_group_of_like_members_is_not_suspected(communities):
 
 
 def test_negative_ratings_are_evidence_but_not_ties(communities):
-    rated = replace(communities, edges=communities.edges.assign(rating=1.0), directed=True)
+    rated = replace(communities, events=communities.edges.assign(rating=1.0), directed=True)
     feud = list(combinations(range(125, 600, 40), 2))
     run = rings(with_links(rated, [*feud, *((rater, 0) for rater in range(300, 330))], rating=-1.0))
     assert not confident_groups(run)
@@ -117,7 +117,7 @@ def test_the_samples_schemes_are_found_with_their_kinds_and_nothing_else(sample)
 @pytest.mark.parametrize("column", ["amount", "time"])
 def test_a_fan_is_found_from_times_or_amounts_alone(communities, column):
     values = np.random.default_rng(0).uniform(0, 1000, len(communities.edges))
-    graph = replace(communities, edges=communities.edges.assign(**{column: values}), directed=True)
+    graph = replace(communities, events=communities.edges.assign(**{column: values}), directed=True)
     senders = range(30, 600, 50)
     run = rings(
         with_links(
@@ -158,7 +158,7 @@ def test_a_flows_figures_are_those_of_its_rows_not_of_their_means(communities):
     )
     pairs = [(sender, 0) for sender in range(30, 600, 50)] * 2
     fan = {"time": np.linspace(510, 516.5, 24), "amount": np.repeat([950.25, 990.75], 12)}
-    run = rings(with_links(replace(communities, edges=edges, directed=True), pairs, **fan))
+    run = rings(with_links(replace(communities, events=edges, directed=True), pairs, **fan))
     assert gadengine.group_reasons(run, 1)[:3] == [
         "n0 received 24 transfers from 12 nodes that it has no standing relation with.",
         "They fall within 7 time steps.",

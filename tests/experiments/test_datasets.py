@@ -1,4 +1,5 @@
 import pickle
+from http.client import IncompleteRead
 from urllib.error import URLError
 
 import numpy as np
@@ -97,3 +98,25 @@ def test_a_wrong_name_or_folder_is_explained(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="Cannot keep Cora"):
         load_dataset("Cora", tmp_path / "file")
+
+
+@pytest.mark.parametrize("fault", [IncompleteRead(b""), None])
+def test_a_download_that_was_cut_short_gets_one_message_and_leaves_nothing(
+    tmp_path, monkeypatch, fault
+):
+    def download(self):
+        (tmp_path / "tolokers" / "raw" / "tolokers.npz").write_bytes(b"PK\x03\x04 half")
+        if fault:
+            raise fault
+
+    monkeypatch.setattr(datasets.HeterophilousGraphDataset, "download", download)
+    with pytest.raises(InputError, match="Could not download Tolokers"):
+        load_dataset("Tolokers", tmp_path)
+    assert not list((tmp_path / "tolokers" / "raw").iterdir())
+
+
+def test_a_half_file_from_earlier_is_named_and_kept(tmp_path):
+    (half := raw_folder(tmp_path / "tolokers") / "tolokers.npz").write_bytes(b"PK\x03\x04 half")
+    with pytest.raises(InputError, match="cut short: delete"):
+        load_dataset("Tolokers", tmp_path)
+    assert half.exists()

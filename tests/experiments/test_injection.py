@@ -67,7 +67,7 @@ def payments(bare, rng):
         row=np.arange(rows) + 2,
     )
     details = pd.DataFrame({"reference": 2**62 + np.arange(rows), "memo": "rent"})
-    return replace(bare, edges=edges, edge_details=details, directed=True)
+    return replace(bare, events=edges, event_attributes=details, directed=True)
 
 
 def planted_rows(planted, original):
@@ -198,9 +198,11 @@ def test_planted_rows_look_like_the_graphs_own(payments):
     assert added["amount"].isin(payments.edges["amount"]).all()
     assert added["time"].isin(payments.edges["time"]).all()
     assert added["row"].isna().all() and planted.edges["row"][own - 1] == own + 1
-    assert len(planted.edge_details) == len(planted.edges)
-    assert list(planted.edge_details["reference"][:own]) == list(payments.edge_details["reference"])
-    assert planted.edge_details[own:].isna().all(axis=None)
+    assert len(planted.event_attributes) == len(planted.edges)
+    assert list(planted.event_attributes["reference"][:own]) == list(
+        payments.event_attributes["reference"]
+    )
+    assert planted.event_attributes[own:].isna().all(axis=None)
 
 
 @pytest.mark.parametrize(

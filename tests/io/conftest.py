@@ -25,3 +25,13 @@ def pairs():
     return lambda graph: [
         (graph.ids[u], graph.ids[v]) for u, v in zip(*graph.endpoints, strict=True)
     ]
+
+
+@pytest.fixture(scope="session")
+def notes():
+    return lambda graph: " ".join(graph.import_report.notes)
+
+
+@pytest.fixture(scope="session")
+def by_id():
+    return lambda graph, values: dict(zip(graph.ids, list(values), strict=True))

@@ -7,11 +7,13 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gadengine.io import AmbiguousInput, Upload, describe
+from gadengine.io.ids import numbered
 
 CLEAN = """sender,receiver,amount,date
 Zoë,007,1234.5,2024-01-15
@@ -56,6 +58,19 @@ SAVED = {
     .to_csv(),
     "month names": CLEAN.replace("2024-01-15", "15 Jan 2024").replace("2024-02-03", "3-Feb-24"),
     "gzip": Upload("edges.csv.gz", gzip.compress(CLEAN.encode())),
+    "mixed line ends": CLEAN.replace("\n", "\r\n", 2),
+    "a total": CLEAN + "Total,,4270.5,\n",
+    "day numbers": CLEAN.replace("date", "time")
+    .replace("2024-01-15", "45306")
+    .replace("2024-02-03", "45325")
+    .replace("2024-03-20", "45371")
+    .replace("2024-04-25", "45407"),
+    "json lines": Upload(
+        "edges",
+        pd.read_csv(io.StringIO(CLEAN), dtype=str, na_filter=False)
+        .to_json(orient="records", lines=True)
+        .encode(),
+    ),
     "zip": Upload("edges.zip", zipped(CLEAN)),
 }
 
@@ -73,19 +88,20 @@ def test_every_row_is_accounted_for(read):
     graph = read(text)
     assert list(graph.ids) == ["a", "b", "c", "e"]
     assert graph.edges["row"].tolist() == [1, 2, 5]
-    assert graph.edge_details["memo"].tolist() == ["x", "y", "v"]
+    assert graph.events["row"].tolist() == [1, 2, 3, 5]
+    assert graph.event_attributes["memo"].tolist() == ["x", "y", "z", "v"]
     assert graph.import_report.digests == {"graph": hashlib.sha256(text.encode()).hexdigest()}
     assert describe(graph)[1] == (
-        "Edge rows read: 5 = 2 kept as edges + 1 repeats merged + 1 self-loops set aside "
+        "Rows read: 5 = 2 joining a new pair + 1 joining a pair again + 1 self-transfers "
         "+ 1 with a blank end."
     )
 
 
 IDS = st.one_of(
-    st.sampled_from(["007", "7", "NA", "null", "C#", "#tag", "1e5", "4801400152730384780", "a b"]),
-    st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=8).map(
-        lambda text: unicodedata.normalize("NFC", text)
-    ),
+    st.sampled_from(["007", "7", "NA", "nil", "C#", "#tag", "1e5", "4801400152730384780", "a b"]),
+    st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=8)
+    .map(lambda text: unicodedata.normalize("NFC", text))
+    .filter(lambda text: text.lower() not in ("-", "nan", "null", "none", "n/a")),
 )
 
 
@@ -122,7 +138,7 @@ def test_random_tables_come_back(read, pairs, rows, separator, encoding, quoting
         ("#Directed graph\n#Nodes: 3\n1 2\n2 3\n", ("1", "2")),
         ("".join(f"{node},{node + 1},3\n" for node in range(9)), ("0", "1")),
         ("1,901,5\n1,902,1\n5,901,2\n", ("1", "901")),
-        ("1.0 2.0 0.5\n2.0 3.0 0.25\n", ("1.0", "2.0")),
+        ("1.0 2.0 0.5\n2.0 3.0 0.25\n", ("1", "2")),
     ],
 )
 def test_the_ends_are_found(read, pairs, text, first):
@@ -176,7 +192,8 @@ def test_steps_scores_and_unreadable_cells(read):
     assert edges["rating"].tolist() == [-3, 2] and edges["time"].tolist() == [1, 2]
     assert "amount" not in read("from,to,amount\na,b,3\n", amount="").edges
     graph = read("from,to,amount\na,b,(5)\nb,c,7-\nc,d,#REF!\n")
-    np.testing.assert_array_equal(graph.edges["amount"], [-5, -7, np.nan])
+    np.testing.assert_array_equal(graph.edges["amount"], [5, 7, np.nan])
+    np.testing.assert_array_equal(graph.event_attributes["sign of amount"], [-1, -1, np.nan])
     assert any("#REF!" in note for note in graph.import_report.notes)
 
 
@@ -198,5 +215,15 @@ def test_odd_ids_do_not_change_the_encoding(read, node):
     assert set(read(f"from,to\n{node},{node}{node}\n").ids) == {node, node * 2}
 
 
-def test_ids_saved_as_floats_in_one_column_are_pointed_out(read):
-    assert any("7.0" in note for note in read("from,to\n1.0,2\n2.0,3\n").import_report.notes)
+@pytest.mark.parametrize("distinct", [1, 300, 100_000])
+@pytest.mark.parametrize("many", [0, 10**9])
+def test_ids_are_numbered_as_pandas_numbers_them(distinct, many, monkeypatch):
+    monkeypatch.setattr("gadengine.io.ids._MANY", many)
+    drawn = np.random.default_rng(distinct).integers(0, distinct, 200_000)
+    texts = [f"{'é' * (number % 12)}{number}" for number in drawn]
+    numbers, first, found = numbered(
+        [pa.array(texts[:7])[3:], pa.array([], "str"), pa.array(texts[7:])]
+    )
+    expected, spellings = pd.factorize(np.array(texts[3:], object))
+    assert (numbers == expected).all() and found.to_pylist() == list(spellings)
+    assert [texts[3 + place] for place in first] == list(spellings)

@@ -98,7 +98,8 @@ def test_matrices(tmp_path, pairs):
     np.savez(tmp_path / "listed.npz", edges=[[0, 1], [1, 2], [2, 2]], edge_weight=[2, 1, 1])
     for path in tmp_path.iterdir():
         graph = read_graph(path)
-        assert pairs(graph) == [("0", "1"), ("1", "2")] and graph.directed
+        a, b, c = "123" if path.suffix == ".mtx" else "012"
+        assert pairs(graph) == [(a, b), (b, c)] and graph.directed
         assert graph.edges["amount"].tolist() == [2, 1]
     assert pairs(as_graph(sp.csr_array([[1, 0, 1]]))) == [("0", "1"), ("0", "3")]
 

@@ -33,7 +33,7 @@ def test_a_wrong_choice_still_shows_the_tables():
 
 
 def test_only_the_start_of_a_large_file_is_read(monkeypatch):
-    monkeypatch.setattr(previews, "HEAD_BYTES", 1000)
+    monkeypatch.setattr(previews, "HEAD_ROWS", 100)
     text = "from,to\n" + "".join(f"é{node},é{node + 1}\n" for node in range(999)) + "a,b,c,d\n"
     labels = Upload("labels.csv", "é900\n".encode())
     for encoding in ("utf-8", "utf-16"):

@@ -70,3 +70,30 @@ def test_ground_truth_of_a_benchmark_matrix(shared):
     assert graph.sparse_attributes.shape == (2_708, 1_433)
     assert graph.attributes.empty and not graph.directed
     assert list(graph.ids[:11]) == [str(node) for node in range(11)]
+
+
+CASES = {
+    "two_part_ids.csv": {"nodes": 4, "edges": 3, "rows": 4, "anomalous_rows": 1},
+    "mobile_money.csv": {"rows": 5, "anomalous_rows": 2},
+    "statement.csv": {"nodes": 4, "rows": 3},
+    "signups.csv": {"nodes": 5, "edges": 2},
+    "week1.csv week2.csv": {"nodes": 4, "edges": 3, "rows": 4},
+    "relations.mat": {"edges": 4, "links_by_relation": {"rur": 2, "rsr": 3}},
+    "two_mode.net": {"nodes": 5, "edges": 4},
+    "dated.gexf": {"nodes": 3, "edges": 2},
+    "nested.graphml": {"nodes": 4, "edges": 3},
+    "graphology.json": {"directed": False, "attributes": ["age"]},
+    "pygod_labels.npz": {"anomalous": 3},
+    "address_case.csv": {"nodes": 4},
+    "float_ids.csv": {"nodes": 3, "edges": 3},
+    "null_words.csv": {"rows_with_blank_end": 5},
+    "matrix_numbered.csv": {"nodes": 5, "edges": 5},
+    "index_links_numeric.json": {"nodes": 4},
+}
+
+
+@pytest.mark.parametrize("names", CASES)
+def test_the_counts_of_the_hard_cases(shared, names):
+    files = [shared / "cases" / name for name in names.split()]
+    for options in (ReadOptions(), preview(files).options):
+        assert summary(read_graph(files, options=options)).items() >= CASES[names].items()

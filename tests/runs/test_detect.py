@@ -41,7 +41,7 @@ def test_tiny_and_uniform_graphs_give_finite_scores(network, extras, tmp_path, q
     alike = pd.DataFrame({"same": np.ones(len(graph))}) if extras else pd.DataFrame()
     graph = replace(
         graph,
-        edges=graph.edges.assign(**extras),
+        events=graph.edges.assign(**extras),
         directed=bool(extras),
         labels=labels,
         attributes=alike,

@@ -45,6 +45,7 @@ class Rings(Detector):
         if rating is not None and (rating < 0).any() and (rating >= 0).any():
             friendly, (source, target) = ~(rating < 0), graph.endpoints
             ties = symmetric_adjacency(source[friendly], target[friendly], len(graph))
+            ties = ties if graph.identifiers is None else ties + graph.identifiers.links
             core, distrust = core_numbers(ties), distrust_scores(graph, rating, ties)
         else:
             friendly = np.ones(len(graph.edges), bool)

@@ -32,6 +32,7 @@ class Dealings(NamedTuple):
     rows: np.ndarray
     time: np.ndarray
     amount: np.ndarray
+    currency: np.ndarray
     first: np.ndarray
     """Where its rows start in ``row_times`` and ``row_amounts``."""
     row_times: np.ndarray
@@ -39,6 +40,13 @@ class Dealings(NamedTuple):
 
 
 def flow_proposals(graph: Graph, usable: np.ndarray) -> Iterator[Proposal]:
+    names = graph.edges["currency"].cat.categories if graph.mixed_currencies else ()
+    for proposal in _flows(graph, usable):
+        code = proposal.pop("currency")
+        yield proposal | ({"currency": names[code]} if code >= 0 else {})
+
+
+def _flows(graph: Graph, usable: np.ndarray) -> Iterator[Proposal]:
     if not graph.directed or not usable.any():
         return
     time, amount = graph.edge_values("time"), graph.edge_values("amount")
@@ -48,7 +56,7 @@ def flow_proposals(graph: Graph, usable: np.ndarray) -> Iterator[Proposal]:
     if not len(deals.rows):
         return
     # Money only shrinks as it is passed on, so amounts are ordered downwards.
-    spans = quantile_spans(deals.time), quantile_spans(-deals.amount)
+    spans = quantile_spans(deals.time), quantile_spans(-_comparable(deals))
     low, high = (np.column_stack(bounds) for bounds in zip(*spans, strict=True))
     # Paying many times at once is evidence as far as it is rare here.
     at_least = np.cumsum(np.bincount(deals.rows)[::-1])[::-1] / len(deals.rows)
@@ -65,6 +73,14 @@ def flow_proposals(graph: Graph, usable: np.ndarray) -> Iterator[Proposal]:
         yield from _cycles(sent, deals, in_time_order=axis == 0)
 
 
+def _comparable(deals: Dealings) -> np.ndarray:
+    """The amounts or, with several currencies, their order within each, one after the other."""
+    if not deals.currency.any():
+        return deals.amount
+    order = np.unique(deals.amount, return_inverse=True)[1] + deals.currency * len(deals.amount)
+    return np.where(np.isnan(deals.amount), np.nan, order)
+
+
 def _one_off_dealings(
     graph: Graph, usable: np.ndarray, time: np.ndarray | None, amount: np.ndarray | None
 ) -> Dealings:
@@ -74,16 +90,22 @@ def _one_off_dealings(
     source, target = (ends[usable].astype(np.int64) for ends in graph.endpoints)
     elapsed = np.nan_to_num(time - np.fmin.reduce(time))
     period = (elapsed / (elapsed.max() or 1) * (_PERIODS - 1e-6)).astype(np.int64)
-    keys = (source * len(graph) + target) * _PERIODS + period
+    currency = (
+        graph.edges["currency"].cat.codes.to_numpy(np.int64)[usable] + 1
+        if graph.mixed_currencies
+        else 0
+    )
+    keys = ((currency * len(graph) + source) * len(graph) + target) * _PERIODS + period
     order = np.argsort(keys)
     keys, time, amount = keys[order], time[order], amount[order]
     first = np.flatnonzero(np.diff(keys, prepend=-1))
     keys, rows = keys[first], np.diff(first, append=len(keys))
     _, periods = np.unique(keys // _PERIODS, return_counts=True)
     means = (np.add.reduceat(values, first) / rows for values in (time, amount))
-    ends = (part.astype(np.int32) for part in np.divmod(keys // _PERIODS, len(graph)))
+    currency, pair = np.divmod(keys // _PERIODS, len(graph) ** 2)
+    ends = (part.astype(np.int32) for part in np.divmod(pair, len(graph)))
     one_off = np.repeat(periods < _HABIT, periods)
-    kept = (column[one_off] for column in (*ends, rows, *means, first))
+    kept = (column[one_off] for column in (*ends, rows, *means, currency, first))
     return Dealings._make([*kept, time, amount])
 
 
@@ -139,6 +161,7 @@ def _proposal(
 ) -> Proposal:
     spans = zip(deals.first[chosen], deals.rows[chosen], strict=True)
     rows = np.concatenate([np.arange(first, first + count) for first, count in spans])
+    amounts = deals.row_amounts[rows] if np.ptp(deals.currency[chosen]) == 0 else np.array([np.nan])
     return {
         "nodes": nodes,
         "kind": kind,
@@ -146,6 +169,7 @@ def _proposal(
         "confidence": evidence / (evidence + HALF_SURE),
         "payments": len(rows),
         "duration": np.ptp(deals.row_times[rows]),
-        "least_amount": deals.row_amounts[rows].min(),
-        "greatest_amount": deals.row_amounts[rows].max(),
+        "least_amount": amounts.min(),
+        "greatest_amount": amounts.max(),
+        "currency": deals.currency[chosen][0] - 1 if np.isfinite(amounts).all() else -1,
     }

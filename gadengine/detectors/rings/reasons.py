@@ -78,7 +78,10 @@ def _flow(graph: Graph, group: pd.Series, nodes: np.ndarray) -> Iterator[str]:
         )
         yield f"They fall within {span}."
     if "least_amount" in group:
-        least, greatest = (f"{group[end]:,.2f}" for end in ("least_amount", "greatest_amount"))
+        least, greatest = (
+            f"{group[end]:,.2f} {group.get('currency', '')}".strip()
+            for end in ("least_amount", "greatest_amount")
+        )
         yield (
             f"Each is for {least}."
             if least == greatest

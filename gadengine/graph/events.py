@@ -1,0 +1,50 @@
+"""What an event is known by, and what the events say of their nodes."""
+
+import numpy as np
+import pandas as pd
+
+from gadengine.graph.labels import NORMAL, UNKNOWN
+
+
+def event_keys(
+    ids: pd.Index, events: pd.DataFrame, attributes: pd.DataFrame, file: np.ndarray | None = None
+) -> np.ndarray:
+    """64 bits from an event's ends and id, or else from all its values; then from its rank.
+
+    The rank is among identical rows of its file, so two equal payments there are two events.
+    """
+    node_keys = pd.util.hash_array(ids.to_numpy(object), categorize=False)
+    ends = {end: node_keys[events[end]] for end in ("source", "target")}
+    values = events.drop(columns=["id", "row"], errors="ignore").assign(**ends)
+    # A column that is blank in a row adds nothing, as if its export had no such column.
+    keys = np.zeros(len(events), np.uint64)
+    for name, column in (*values.items(), *attributes.items()):
+        salt = pd.util.hash_array(np.array([str(name).casefold()], object))
+        keys += pd.util.hash_array(_hashed(column) ^ salt) * column.notna().to_numpy()
+    if "id" in events:
+        keys = np.where(events["id"].isna(), keys, _hashed(values[[*ends]].assign(id=events["id"])))
+    table = pd.DataFrame({"key": keys, "file": 0 if file is None else file})
+    ordered = np.sort(keys)
+    twins = table[table["key"].isin(ordered[1:][ordered[1:] == ordered[:-1]])]
+    ranks = twins.groupby(["key", "file"], sort=False).cumcount()
+    return _hashed(table.assign(file=ranks.reindex(table.index, fill_value=0)))
+
+
+def _hashed(values: pd.Series | pd.DataFrame) -> np.ndarray:
+    return pd.util.hash_pandas_object(values, index=False).to_numpy()
+
+
+def highest_by_node(events: pd.DataFrame, codes: np.ndarray, size: int) -> np.ndarray:
+    """The highest code among each node's events; -1 for a node with none."""
+    highest = np.full(size, -1, np.int8)
+    for end in ("source", "target"):
+        np.maximum.at(highest, events[end].to_numpy(), codes.astype(np.int8))
+    return highest
+
+
+def labels_through(events: pd.DataFrame, labels: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """A node is anomalous if any of its rows is, and normal if all of them are."""
+    found = highest_by_node(events, labels, len(own))
+    in_doubt = highest_by_node(events, labels == UNKNOWN, len(own)) == 1
+    found[in_doubt & (found == NORMAL)] = UNKNOWN
+    return np.maximum(own, found).astype(np.int8)

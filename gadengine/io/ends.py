@@ -1,0 +1,161 @@
+"""Which columns of a table are the two ends of its rows."""
+
+from itertools import combinations
+
+import pyarrow as pa
+
+from gadengine.errors import InputError
+from gadengine.io import words
+from gadengine.io.draft import AmbiguousInput
+from gadengine.io.identifiers import kind_of
+from gadengine.io.ids import as_ids
+from gadengine.io.roles import counts_rows, sample_numbers
+from gadengine.io.table import Table
+from gadengine.io.words import mentions
+from gadengine.options import ReadOptions
+
+MOST_CANDIDATES = 12
+_MEASURES = words.AMOUNT | words.RATING | words.TIME | words.PROPERTY | words.DEBIT | words.CREDIT
+End = tuple[str, ...]
+
+
+def find_ends(table: Table, options: ReadOptions) -> tuple[End, End]:
+    """The target is () for a table of records, which have no counterparty."""
+    if len(table.columns) < 2:
+        raise InputError(
+            f"{table.name} has one column, and an edge needs two: its source and its target. "
+            "Separate them with commas, semicolons, tabs, pipes or spaces."
+        )
+    given = table.spanned("source", options.source or None), table.spanned("target", options.target)
+    if given[0] and given[0] == given[1]:
+        raise table.error(f"--source and --target are both {given[0][0]!r}. Choose two columns.")
+    if given[0] and given[1] is not None:
+        return given[0], given[1]
+    if any(len(end or ()) > 1 for end in given):
+        raise table.error("one end spans columns, so set both --source and --target.")
+    links = [table.find(column) for column in options.link_by or ()]
+    plausible = [c for c in table.columns if _could_be_ids(table, c) or len(table.columns) == 2]
+    plausible = [column for column in plausible if column not in links]
+    source, target = (end[-1] if end else None for end in given)
+    source = source or _named_end(table, plausible, "source", target)
+    if given[1] is None:
+        target = target or _named_end(table, plausible, "target", source)
+    rest = [column for column in plausible if column not in (source, target)]
+    if not target and (subject := _subject(table, rest, source, bool(links) or given[1] == ())):
+        return given[0] or (subject,), ()
+    wanted = 2 - bool(source) - bool(target)
+    found = _named_nodes(rest, wanted) if wanted else []
+    if wanted and not found:
+        found = rest if len(rest) == wanted else _ends_by_values(table, rest, source or target)
+    if len(found) != wanted or given[1] == ():
+        option = "target" if source else "source"
+        raise AmbiguousInput(
+            f"{table.name}: it is unclear which columns are the two ends of an edge (--source and "
+            f"--target). Which is the {option}?",
+            option,
+            rest + [c for c in table.columns if c not in (*rest, source, target)],
+        )
+    ends = given[0] or (source or found[0],), given[1] or (target or found[-1],)
+    return ends if any(given) else _with_banks(table, *ends)
+
+
+def _subject(table: Table, columns: list[str], source: str | None, told: bool) -> str | None:
+    """Whom the rows are about, if they hold identifiers and name no second party."""
+    if not told and (len(table.columns) == 2 or not any(map(kind_of, columns))):
+        return None
+    others = [column for column in columns if not kind_of(column)]
+    parties = [source] if source else []
+    parties += [column for column in others if mentions(column, words.ACTOR | words.ITEM)]
+    if len(parties) == 1 and not mentions(parties[0], words.ITEM):
+        return parties[0]
+    named = [column for column in others if mentions(column, words.IDENTIFIER)]
+    return None if parties else next(iter(named + others * told), None)
+
+
+def names_bank(column: str) -> bool:
+    return words.names_only(
+        column, words.BANK, words.SIDES | words.IDENTIFIER | words.CODE | words.NAME
+    )
+
+
+def _with_banks(table: Table, source: End, target: End) -> tuple[End, End]:
+    """The bank is part of an id once any number is found at two banks."""
+    banks = [
+        next((c for c in table.columns if names_bank(c) and mentions(c, side)), None)
+        for side in (words.SOURCE, words.TARGET)
+    ]
+    if banks[0] is None or banks[1] is None:
+        return source, target
+    bank, own = ([as_ids(table[str(c)]) for c in columns] for columns in (banks, source + target))
+    pairs = pa.table({"bank": pa.chunked_array(bank), "own": pa.chunked_array(own)}).drop_null()
+    pairs = pairs.group_by(["bank", "own"]).aggregate([])
+    if len(pairs["own"].unique()) == len(pairs):
+        return source, target
+    return (banks[0], *source), (banks[1], *target)
+
+
+def _could_be_ids(table: Table, column: str) -> bool:
+    if table.kinds[column] == "date":
+        return False
+    if set(words.words(column)) <= words.SIDES | words.NODE:
+        return True
+    if names_bank(column) or (
+        mentions(column, _MEASURES) and not mentions(column, words.IDENTIFIER)
+    ):
+        return False
+    if table.kinds[column] == "fraction":
+        # Whole numbers saved as floats can be ids, and so can a column with a few words in it.
+        numbers = sample_numbers(table, column)
+        return len(numbers) > 0 and not (numbers % 1).any()
+    return len(table.sample(column)) > 0
+
+
+def _named_end(table: Table, columns: list[str], side: str, taken: str | None) -> str | None:
+    own, other = (words.SOURCE, words.TARGET)[:: 1 if side == "source" else -1]
+    terse = frozenset({"start" if side == "source" else "end"})
+    ranked = {
+        column: (
+            set(words.words(column)) <= own | terse | words.NODE,
+            not mentions(column, words.HELD),
+            mentions(column, words.NODE),
+        )
+        for column in columns
+        if column != taken
+        and not mentions(column, other)
+        and (mentions(column, own) or (mentions(column, terse) and mentions(column, words.NODE)))
+    }
+    best = [column for column, rank in ranked.items() if rank == max(ranked.values())]
+    if len(best) > 1:
+        raise AmbiguousInput(f"{table.name}: several columns could be the {side}.", side, best)
+    return next(iter(best), None)
+
+
+def _named_nodes(columns: list[str], wanted: int) -> list[str]:
+    """Columns named after what a node is, such as an account, or a user and a product."""
+    actors = [column for column in columns if mentions(column, words.ACTOR)]
+    items = [c for c in columns if mentions(c, words.ITEM) and c not in actors]
+    return next((found for found in (actors, actors + items) if len(found) == wanted), [])
+
+
+def _ends_by_values(table: Table, columns: list[str], known: str | None) -> list[str]:
+    """The two ends of an edge draw on the same ids; without names they also come first."""
+
+    def overlap(first: str, second: str) -> bool:
+        ids = [set(table.sample(column).to_pylist()) for column in (first, second)]
+        # Small counts and ratings fall among numeric ids by chance, but cover few of them.
+        least = 0 if table.kinds[first] == "text" else max(map(len, ids)) / 10
+        return len(ids[0] & ids[1]) > least
+
+    if known:
+        return [column for column in columns if overlap(known, column)]
+    if not table.has_header and len(columns) > 2:
+        first, second, third = columns[:3]
+        if counts_rows(table, first) and not counts_rows(table, second):
+            return [] if overlap(second, third) or table.kinds[second] == "text" else columns[:2]
+        if table.kinds[second] != "text" or overlap(first, second):
+            return [first, second]
+    columns = [column for column in columns[:MOST_CANDIDATES] if not counts_rows(table, column)]
+    pairs = [list(pair) for pair in combinations(columns, 2) if overlap(*pair)]
+    if len(columns) == 2 or not (pairs or table.has_header):
+        return columns[:2]
+    return pairs[0] if len(pairs) == 1 else []

@@ -1,0 +1,84 @@
+"""Ids as text, however a file has spelled them."""
+
+import itertools
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gadengine.io import words
+from gadengine.io.table import Table, as_text, share
+
+_MANY = 2_000_000  # texts, from which the kernel saves more time than it takes to load
+_NULLS = pa.array(sorted(words.NULLS))
+_CASELESS = (
+    r"^(0[xX][[:xdigit:]]{16,}|[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|\S+@\S+\.\S+)$"
+)
+
+
+def id_cells(table: Table, columns: tuple[str, ...]) -> pa.ChunkedArray:
+    """One column as it is, or several joined as in 010/80A1. Rounded numbers are refused."""
+    for column in columns:
+        if pa.types.is_floating((cells := table[column]).type):
+            exact = 2.0 ** (24 if pa.types.is_float32(cells.type) else 53)
+            rounded = (pc.max(pc.abs(cells.cast(pa.float64()))).as_py() or 0) > exact
+        else:
+            rounded = share(table.sample(column), r"^\d[.,]\d+[eE]\+[1-9]\d$") > 0
+        if rounded:
+            raise table.error(
+                f"the ids in {column!r} are rounded numbers such as 4.8E+18, so different ids "
+                "may have merged. Export them again as text."
+            )
+    if len(columns) == 1:
+        return table[columns[0]]
+    *scopes, own = (as_ids(table[column]) for column in columns)
+    parts = [*(scope.fill_null("") for scope in scopes), own]
+    return pa.chunked_array([pc.binary_join_element_wise(*parts, "/")])
+
+
+def as_ids(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Null where blank. 102.0 is 102, as a frame with a gap saves it."""
+    ids = as_text(cells)
+    if pc.any(pc.ends_with(ids, ".0")).as_py():
+        ids = pc.replace_substring_regex(ids, r"^(-?\d+)\.0$", r"\1")
+    return pc.if_else(nulls, None, ids) if pc.any(nulls := pc.is_in(ids, _NULLS)).as_py() else ids
+
+
+def match_keys(ids: pa.Array) -> pa.Array:
+    """Hex addresses, UUIDs and e-mail addresses are the same in either letter case."""
+    if not share(ids[:: len(ids) // 10_000 + 1], _CASELESS):
+        return ids
+    return pc.if_else(pc.match_substring_regex(ids, _CASELESS), pc.utf8_lower(ids), ids)
+
+
+def places(wanted: pa.Array, ids: pa.Array) -> pa.Array:
+    """Where each stands among the ids; null where it does not."""
+    numbers, first, _ = numbered([match_keys(ids), match_keys(wanted)])
+    found = first[numbers[len(ids) :]]
+    return pa.array(found, mask=(found >= len(ids)) | wanted.is_null().to_numpy(False))
+
+
+def numbered(chunks: list[pa.Array]) -> tuple[np.ndarray, np.ndarray, pa.Array]:
+    """A number for each text, the same for equal ones; each number's first place, and its text."""
+    chunks = [chunk.cast(pa.string()).fill_null("") for chunk in chunks]
+    if sum(map(len, chunks)) < _MANY:
+        encoded = pa.concat_arrays(chunks).dictionary_encode()
+        numbers = encoded.indices.to_numpy()
+        first = np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
+        return numbers, first, encoded.dictionary
+    from gadengine.kernels.texts import hash_texts, number_keys
+
+    starts = np.cumsum([0, *map(len, chunks)])
+    hashes = np.empty(starts[-1], np.uint64)
+    for seed in itertools.count():
+        for chunk, own in zip(chunks, np.split(hashes, starts[1:-1]), strict=True):
+            _, offsets, data = chunk.buffers()
+            offsets = np.frombuffer(offsets, np.int32)[chunk.offset :]
+            hash_texts(offsets, np.frombuffer(data, np.uint8), seed, own)
+        numbers, first = number_keys(hashes)
+        firsts = np.split(first, np.searchsorted(first, starts[1:-1]))
+        texts = pa.concat_arrays([*map(pc.take, chunks, map(np.subtract, firsts, starts))])
+        again = map(texts.take, np.split(numbers, starts[1:-1]))
+        if all(map(pa.Array.equals, again, chunks)):  # or else two texts had one hash
+            break
+    return numbers, first, texts

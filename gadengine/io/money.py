@@ -1,0 +1,77 @@
+"""A row's amount and currency, and which way its money runs."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gadengine.io import words
+from gadengine.io.attributes import read_category
+from gadengine.io.draft import ImportDraft, listed
+from gadengine.io.labels import distinct_keywords, keywords_by_row
+from gadengine.io.table import Table, as_text
+from gadengine.io.values import read_numbers, units_of
+
+_OUT, _IN = words.DEBIT | {"d"}, words.CREDIT | {"c"}
+
+
+def read_money(table: Table, roles: dict[str, Any], draft: ImportDraft) -> tuple[dict, np.ndarray]:
+    """``amount``, ``sign`` and ``currency``, and the rows that run from target to source."""
+    forward = np.zeros(len(table), bool)
+    if not (column := roles["amount"] or roles["debit"] or roles["credit"]):
+        return {}, forward
+    if roles["amount"]:
+        balance = read_numbers(table, column, draft)
+    else:
+        debit, credit = (
+            np.abs(read_numbers(table, name, draft)) if name else np.full(len(table), np.nan)
+            for name in (roles["debit"], roles["credit"])
+        )
+        if (both := (debit > 0) & (credit > 0)).any():
+            raise table.error(f"row {both.argmax() + 1:,} has a debit and a credit. Set --amount.")
+        balance = np.where((debit > 0) | np.isnan(credit), -debit, credit)
+    # A weight may be below zero. Money is not: its sign says which way it runs.
+    is_weight = roles["amount"] and (not table.has_header or "weight" in words.words(column))
+    if is_weight and not draft.options.signed:
+        return {"amount": balance}, forward
+
+    balance, signed = _as_statement(table, roles, balance, draft.options.signed)
+    out = (balance < 0).any()
+    draft.roles["signed"] = signed
+    if signed:
+        draft.note(table, f"money out runs from {listed(roles['source'])}, and money in to it.")
+    elif out and roles["amount"]:
+        draft.note(
+            table,
+            f"{column!r} has its sign set apart. Set --signed if that gives the direction.",
+        )
+    columns: dict[str, np.ndarray | pd.Series] = {"amount": np.abs(balance)}
+    if out and roles["amount"] and not signed:
+        columns["sign"] = np.sign(balance)
+    units = as_text(table[roles["currency"]]) if roles["currency"] else units_of(table, column)
+    if units is not None:
+        columns["currency"] = read_category(table, roles["currency"] or column, units, draft)
+    return columns, (balance > 0) if signed else forward
+
+
+def _as_statement(
+    table: Table, roles: dict[str, Any], balance: np.ndarray, asked: bool | None
+) -> tuple[np.ndarray, bool]:
+    """The amounts, below zero where a column marks a debit, and whether signs give direction."""
+    # From and To settle the direction; an account and its counterparty do not.
+    settled = not roles["target"] or words.mentions(" ".join(roles["source"]), words.SOURCE)
+    if asked is False or (asked is None and settled):
+        return balance, False
+    ends = roles["source"] + roles["target"]
+    markers = [c for c in table.columns if c not in ends and _marks_direction(table, c)]
+    if markers and not (balance < 0).any():
+        values, codes = keywords_by_row(table, markers[0])
+        return np.where(np.isin(values, list(_OUT))[codes], -balance, balance), True
+    share_out = np.mean(balance < 0)
+    looks_so = share_out > 0.5 or (share_out and "counter" in ends[-1].lower())
+    return balance, bool(asked or looks_so or not roles["amount"])
+
+
+def _marks_direction(table: Table, column: str) -> bool:
+    values = distinct_keywords(table, column, 2)
+    return bool(values & _OUT and values & _IN)
