@@ -23,7 +23,7 @@ def read_attribute(table: Table, column: str, draft: ImportDraft) -> pd.Series:
     """A column as numbers, booleans, dates or a category."""
     kind = table.kinds[column]
     is_code = kind == "whole" and _is_code(table, column)
-    if kind == "date" or (kind == "whole" and words.mentions(column, words.TIME) and not is_code):
+    if kind == "date" or (kind == "whole" and words.mentions(column, words.MOMENT) and not is_code):
         return pd.Series(read_times(table, column, draft))
     if kind in ("whole", "fraction") and not is_code:
         return pd.Series(read_numbers(table, column, draft), copy=False)

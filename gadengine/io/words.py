@@ -26,6 +26,7 @@ AMOUNT = _set(
 )
 RATING = _set("rating stars trust sign vote sentiment")
 TIME = _set("time timestamp date datetime ts created step datum when day at epoch")
+MOMENT = TIME | _set("opened joined registered signup born dob closed updated")
 PROPERTY = _set(
     "type kind category code country city currency bank balance port status channel format "
     "description comment memo note text score count"
@@ -116,5 +117,5 @@ def names_only(name: str, vocabulary: frozenset[str], qualifiers: frozenset[str]
 def keyword(value: str) -> str:
     """One spelling for a typed value: "Fraud." is "fraud", and "+1.0" is "1"."""
     value = unicodedata.normalize("NFKC", value).strip().casefold().rstrip(".")
-    number = re.fullmatch(r"\+?(-?\d+)([.,]0+)?", value)
+    number = re.fullmatch(r"\+?(-?\d+)([.,]0+)?(e[-+]?0+)?", value)
     return number[1] if number else value

@@ -4,7 +4,7 @@ import pytest
 
 from gadengine.errors import InputError
 from gadengine.graph import TEST, TRAIN, UNASSIGNED, VALIDATION
-from gadengine.io import AmbiguousInput, ReadOptions, as_graph, summary
+from gadengine.io import AmbiguousInput, ReadOptions, Upload, as_graph, read_graph, summary
 
 EDGES = "from,to\na,b\nb,c\nc,d\n"
 CHAIN = "".join(f"{node},{node + 1}\n" for node in range(199))
@@ -154,3 +154,11 @@ def test_a_split_without_validation_is_not_called_obeyed():
         "The given split has 3 training, 0 validation and 1 test nodes. "
         "A run that learns will set some training nodes aside for validation."
     ) in notes
+
+
+def test_labels_as_numpy_saves_them_and_a_spreadsheets_day_numbers_on_nodes():
+    edges = Upload("e.csv", b"from,to\na,b\nb,c\n")
+    nodes = Upload("n.csv", b"id,opened,label\na,45292,1.000e+00\nb,45293,0.000e+00\nc,45300,0e+00")
+    graph = read_graph(edges, nodes)
+    assert graph.labels.tolist() == [1, 0, 0]
+    assert str(graph.attributes["opened"][0].date()) == "2024-01-01"
