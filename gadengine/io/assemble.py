@@ -15,10 +15,9 @@ from gadengine.io.attributes import split_columns, split_matrix
 from gadengine.io.draft import ImportDraft, listed
 from gadengine.io.identifiers import Holding, as_identifiers, linking_columns
 from gadengine.io.ids import as_ids, places
-from gadengine.io.labels import read_labels
-from gadengine.io.limits import MAX_EDGES, MAX_NODES, check_claim
+from gadengine.io.labels import find_label, read_labels
+from gadengine.io.limits import check_claim
 from gadengine.io.matching import NodeTable, match, table_keys
-from gadengine.io.node_roles import find_label
 from gadengine.io.nodes import describe_nodes
 from gadengine.io.rows import Rows
 from gadengine.io.table import Dataset, Table, as_text, to_series
@@ -30,17 +29,13 @@ def assemble(
 ) -> Graph:
     title, own = dataset.edges.name, dataset.nodes
     ids, position, aliases = _all_ids(dataset, rows.ids, nodes, draft)
-    check_claim(title, len(ids), "nodes", MAX_NODES)
-    check_claim(title, len(dataset.edges), "rows", MAX_EDGES)
+    check_claim(title, len(ids), "nodes")
+    check_claim(title, len(dataset.edges), "rows")
     events = rows.fields["events"]
     events = events.assign(**{end: position[events[end]] for end in ("source", "target")})
-    graph = Graph(
-        pd.Index(to_series(ids)),
-        **rows.fields | {"events": events},
-        title=title,
-        split=_ready_split(dataset, ids, draft),
-        split_seed=draft.options.split_seed or 0,
-    )
+    fields = rows.fields | {"events": events, "split": _ready_split(dataset, ids, draft)}
+    seed = draft.options.split_seed or 0
+    graph = Graph(pd.Index(to_series(ids)), **fields, title=title, split_seed=seed)
     if rows.describes_nodes:
         roles = {"node_id": draft.roles["source"], "label": draft.roles["row_label"] or None}
         own = replace(dataset.edges, roles=roles)
@@ -86,20 +81,17 @@ def _described(
         if "node_id" not in source.table.roles:
             draft.counts["nodes_without_attributes"] = int(np.sum(source.rows < 0))
         for column in linking_columns(source.table, source.free, source.id_column, draft):
-            holdings.append(
-                Holding(source.take(column), source.nodes, as_text(source.table[column]))
-            )
-    found = {holding.column.casefold() for holding in holdings}
-    if len(found) < len(set(map(str.casefold, draft.options.link_by or ()))):
-        raise InputError(
-            f"--link-by names {listed(draft.options.link_by or ())}, and not all are columns."
-        )
+            values = as_text(source.table[source.take(column)])
+            holdings.append(Holding(column, source.nodes, values))
+    found, wanted = {h.column.casefold() for h in holdings}, draft.options.link_by or ()
+    if len(found) < len(set(map(str.casefold, wanted))):
+        raise InputError(f"--link-by names {listed(wanted)}, and not all are columns.")
     if (identifiers := as_identifiers(holdings, len(graph), draft)) is not None:
         graph = changed(graph, identifiers=identifiers)
     if labels is not None and (by_row := _row_labels(graph, labels, draft)) is not None:
         graph, labels = changed(graph, event_labels=by_row), None
     label_table = None if labels is None else match(labels, "label_id", ids, aliases, draft)
-    return describe_nodes(graph, ids, tables, label_table, draft)
+    return describe_nodes(graph, tables, label_table, draft)
 
 
 def _row_labels(graph: Graph, table: Table, draft: ImportDraft) -> np.ndarray | None:
@@ -109,14 +101,10 @@ def _row_labels(graph: Graph, table: Table, draft: ImportDraft) -> np.ndarray | 
         return None
     free = [other for other in table.columns if other != column]
     label = table.chosen("label", draft.options.label) or find_label(table, free, True)
-    given = (
-        read_labels(table, label, draft, of_rows=True) if label else np.ones(len(table), np.int8)
-    )
+    given = read_labels(table, label, draft, of_rows=True)
     found = places(pa.array(graph.events["id"]).cast(pa.string()), as_ids(table[column]))
-    draft.note(
-        table,
-        f"{len(found) - found.null_count:,} rows have their {column!r} among its {len(table):,}.",
-    )
+    matches = len(found) - found.null_count
+    draft.note(table, f"{matches:,} rows have their {column!r} among its {len(table):,}.")
     return np.append(given, np.int8(UNKNOWN))[found.fill_null(-1).to_numpy()]
 
 
@@ -131,9 +119,8 @@ def _all_ids(
     declared, aliases = pa.array([], pa.string()), []
     if (own := dataset.nodes) is not None:
         declared = pc.unique(as_ids(own[own.roles["node_id"]]).drop_null())
-        names = (
-            as_ids(own[c]) for c in ("name", "label", own.roles.get("index")) if c in own.columns
-        )
+        spellings = ("name", "label", own.roles.get("index"))
+        names = [as_ids(own[column]) for column in spellings if column in own.columns]
         aliases = [name for name in names if len(name.unique()) == len(name) == len(declared)]
     others = used.filter(places(used, declared).is_null()) if len(declared) else used
     if nodes is not None:
@@ -164,8 +151,6 @@ def _ready_split(dataset: Dataset, ids: pa.Array, draft: ImportDraft) -> np.ndar
             f"{flag('split_seed')} cannot be {chosen}."
         )
     if splits > 1:
-        draft.notes.append(
-            f"{name} holds {splits} splits, and number {chosen} is used. "
-            f"{flag('split_seed')} picks one, from 0 to {splits - 1}."
-        )
+        hint = f"{flag('split_seed')} picks one, from 0 to {splits - 1}."
+        draft.notes.append(f"{name} holds {splits} splits, and number {chosen} is used. {hint}")
     return np.pad(dataset.splits[:, chosen], (0, len(ids) - size), constant_values=UNASSIGNED)

@@ -9,7 +9,7 @@ from gadengine.errors import InputError
 from gadengine.graph import as_numbers
 from gadengine.io import words
 from gadengine.io.draft import ImportDraft, listed
-from gadengine.io.limits import MAX_CELLS, check_claim
+from gadengine.io.limits import check_claim
 from gadengine.io.table import TEXT, Table, as_text, share, to_series, without_gaps
 from gadengine.io.values import read_numbers, read_times
 
@@ -54,7 +54,7 @@ def _is_code(table: Table, column: str) -> bool:
     is_named = words.mentions(column, words.CODE) or any(
         word in words.IDENTIFIER for word in words.words(column)[1:][-1:]
     )
-    return is_named or share(table.sample(column), r"^0\d") > 0
+    return is_named or table.share(column, r"^0\d") > 0
 
 
 def read_category(table: Table, column: str, text: pa.Array, draft: ImportDraft) -> pd.Series:
@@ -140,6 +140,6 @@ def split_matrix(
         sparse.data[np.isnan(sparse.data)] = 0
         sparse.eliminate_zeros()
         return pd.DataFrame(), sparse
-    check_claim(name, rows * width, "attribute cells", MAX_CELLS)
+    check_claim(name, rows * width, "cells", " of attributes")
     dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
     return pd.DataFrame(dense, columns=[f"x{index}" for index in range(width)], copy=False), None

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from gadengine.io.files import File, reading
-from gadengine.io.limits import MAX_CELLS, MAX_EDGES, check_claim
+from gadengine.io.limits import check_claim
 from gadengine.io.table import Table, table_of
 
 
@@ -38,8 +38,8 @@ def read_parquet(file: File, most: int | None) -> Table:
 
     with reading(file.name, "a Parquet file"):
         facts = pyarrow.parquet.read_metadata(file.path)
-        check_claim(file.name, facts.num_rows, "rows", MAX_EDGES)
-        check_claim(file.name, facts.num_rows * facts.num_columns, "cells", MAX_CELLS)
+        check_claim(file.name, facts.num_rows, "rows")
+        check_claim(file.name, facts.num_rows * facts.num_columns, "cells")
         cells = scan(connection(), "read_parquet", file, most)
         columns, roles = dict(zip(cells.column_names, cells.columns, strict=True)), {}
         # pandas keeps a frame's index in the metadata: as a column's name, or as a range.
@@ -61,9 +61,8 @@ def read_json_records(file: File, most: int | None) -> Table:
     with reading(file.name, "JSON records"):
         file, link = file.as_text(), connection()
         path = glob.escape(str(file.path.absolute()))
-        keys = link.read_json(
-            path, sample_size=-1, maximum_depth=1, hive_partitioning=False
-        ).columns
+        found = link.read_json(path, sample_size=-1, maximum_depth=1, hive_partitioning=False)
+        keys = found.columns
         cells = scan(link, "read_json", file, most, columns=dict.fromkeys(keys, "VARCHAR"))
     columns = zip(keys, cells.columns, strict=True)
     return table_of(file.name, columns, is_whole=len(cells) != most)

@@ -6,7 +6,6 @@ import pyarrow as pa
 
 from gadengine.errors import InputError
 from gadengine.io import words
-from gadengine.io.draft import AmbiguousInput
 from gadengine.io.identifiers import kind_of
 from gadengine.io.ids import as_ids
 from gadengine.io.roles import counts_rows, sample_numbers
@@ -16,6 +15,7 @@ from gadengine.options import ReadOptions
 
 MOST_CANDIDATES = 12
 _MEASURES = words.AMOUNT | words.RATING | words.TIME | words.PROPERTY | words.DEBIT | words.CREDIT
+_BANK_QUALIFIERS = words.SIDES | words.IDENTIFIER | words.CODE | words.NAME
 End = tuple[str, ...]
 
 
@@ -49,12 +49,9 @@ def find_ends(table: Table, options: ReadOptions) -> tuple[End, End]:
         found = rest if len(rest) == wanted else _ends_by_values(table, rest, source or target)
     if len(found) != wanted or given[1] == ():
         option = "target" if source else "source"
-        raise AmbiguousInput(
-            f"{table.name}: it is unclear which columns are the two ends of an edge (--source and "
-            f"--target). Which is the {option}?",
-            option,
-            rest + [c for c in table.columns if c not in (*rest, source, target)],
-        )
+        doubt = "it is unclear which columns are the two ends of an edge (--source and --target)"
+        others = [column for column in table.columns if column not in (*rest, source, target)]
+        raise table.question(f"{doubt}. Which is the {option}?", option, rest + others)
     ends = given[0] or (source or found[0],), given[1] or (target or found[-1],)
     return ends if any(given) else _with_banks(table, *ends)
 
@@ -73,9 +70,7 @@ def _subject(table: Table, columns: list[str], source: str | None, told: bool) -
 
 
 def names_bank(column: str) -> bool:
-    return words.names_only(
-        column, words.BANK, words.SIDES | words.IDENTIFIER | words.CODE | words.NAME
-    )
+    return words.names_only(column, words.BANK, _BANK_QUALIFIERS)
 
 
 def _with_banks(table: Table, source: End, target: End) -> tuple[End, End]:
@@ -99,9 +94,8 @@ def _could_be_ids(table: Table, column: str) -> bool:
         return False
     if set(words.words(column)) <= words.SIDES | words.NODE:
         return True
-    if names_bank(column) or (
-        mentions(column, _MEASURES) and not mentions(column, words.IDENTIFIER)
-    ):
+    is_measure = mentions(column, _MEASURES) and not mentions(column, words.IDENTIFIER)
+    if is_measure or names_bank(column):
         return False
     if table.kinds[column] == "fraction":
         # Whole numbers saved as floats can be ids, and so can a column with a few words in it.
@@ -126,7 +120,7 @@ def _named_end(table: Table, columns: list[str], side: str, taken: str | None) -
     }
     best = [column for column, rank in ranked.items() if rank == max(ranked.values())]
     if len(best) > 1:
-        raise AmbiguousInput(f"{table.name}: several columns could be the {side}.", side, best)
+        raise table.question(f"several columns could be the {side}.", side, best)
     return next(iter(best), None)
 
 

@@ -20,7 +20,7 @@ import numpy as np
 
 from gadengine.errors import InputError
 from gadengine.io.draft import listed
-from gadengine.io.limits import MAX_BYTES, check_claim, check_unpacked
+from gadengine.io.limits import check_claim, check_unpacked
 
 ZIP = b"PK\x03\x04"
 ZIPPED_FORMATS = {".xlsx", ".xlsm", ".xlsb", ".ods", ".npz", ".pt", ".pth"}
@@ -144,7 +144,7 @@ def opened(given: FileInput, digests: list[str]) -> Iterator[File]:
     name = PurePath(given.name if isinstance(given, Upload) else given).name
     with _open(given) as stream, tempfile.TemporaryDirectory(prefix="gadengine-") as scratch:
         size = stream.seek(0, os.SEEK_END)
-        check_claim(name, size, "bytes", MAX_BYTES)
+        check_claim(name, size, "bytes")
         stream.seek(0)
         digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
         with reading(name, "an archive"):
@@ -185,9 +185,8 @@ def _unpack(name: str, stream: IO[bytes], size: int) -> tuple[IO[bytes], str]:
     if not start.startswith(ZIP) or path.suffix in ZIPPED_FORMATS:
         return stream, path.suffix
     archive = zipfile.ZipFile(stream)
-    members = [
-        m for m in archive.infolist() if not m.is_dir() and _holds_data(PurePath(m.filename))
-    ]
+    members = [member for member in archive.infolist() if not member.is_dir()]
+    members = [member for member in members if _holds_data(PurePath(member.filename))]
     if len(members) != 1:
         names = listed(member.filename for member in members) or "none"
         raise InputError(f"{name} must hold one data file, and holds {names}. Unpack it first.")

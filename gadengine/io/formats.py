@@ -1,13 +1,14 @@
-"""Which reader a file goes to."""
+"""Which reader a file goes to, and whether a table's lines are edges at all."""
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from gadengine.errors import InputError
 from gadengine.io import duck, markup, matrices, networks, pyg
 from gadengine.io.files import File, FileInput, each_file, opened
-from gadengine.io.layouts import as_dataset
 from gadengine.io.sheets import read_workbook
 from gadengine.io.table import Dataset, Table, as_text, joined
 from gadengine.io.text import read_text
@@ -25,9 +26,7 @@ GRAPH_READERS: dict[str, Callable[[File], Dataset]] = {
     ".json": networks.read_node_link,
     ".dicts": networks.read_dict_edges,
 }
-TYPED_READERS = dict.fromkeys([".parquet", ".pq"], duck.read_parquet) | dict.fromkeys(
-    [".jsonl", ".ndjson"], duck.read_json_records
-)
+JSON_LINES = (".jsonl", ".ndjson")
 # These would pass for an edge list, or for rubbish, under another extension.
 SIGNATURES = {
     ".html": rb"(?is)\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body)\b",
@@ -71,8 +70,10 @@ def _table(file: File, kind: str, role: str, options: ReadOptions, most: int | N
         )
     if kind in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
         table = read_workbook(file, role, options)
-    elif kind in TYPED_READERS:
-        table = TYPED_READERS[kind](file, most)
+    elif kind in (".parquet", ".pq"):
+        table = duck.read_parquet(file, most)
+    elif kind in JSON_LINES:
+        table = duck.read_json_records(file, most)
     else:
         table = read_text(file, role, options, most)
     if not len(table):
@@ -94,9 +95,45 @@ def _without_total(table: Table) -> Table:
 
 def _format(file: File) -> str:
     start = file.start(2**16).removeprefix(b"\xef\xbb\xbf")
-    usual = (
-        ".json"
-        if re.match(rb'\s*\{\s*"', start) and file.suffix not in TYPED_READERS
-        else file.suffix
-    )
+    is_document = re.match(rb'\s*\{\s*"', start) and file.suffix not in JSON_LINES
+    usual = ".json" if is_document else file.suffix
     return next((key for key, mark in SIGNATURES.items() if re.match(mark, start)), usual)
+
+
+def as_dataset(table: Table, options: ReadOptions) -> Dataset:
+    guess = options.layout is None and not options.source
+    if options.layout == "matrix" or guess:
+        if (dataset := _matrix(table, certain=not guess)) is not None:
+            return dataset
+        if not guess and table.is_whole:
+            raise table.error("it is no square matrix of numbers. Set --layout to edges.")
+    if guess and _lists_neighbours(table):
+        doubt = "every column holds node ids. Is each line one edge, or a node and its neighbours?"
+        raise table.question(doubt, "layout", ("neighbours", "edges"))
+    return Dataset(table)
+
+
+def _matrix(table: Table, certain: bool) -> Dataset | None:
+    """Known by the same ids on both axes, or else by being square and all 0 and 1."""
+    size, names = len(table), len(table.columns) - len(table)
+    if names not in (0, 1) or not (size > 2 or certain):
+        return None
+    columns = [table.floats(column) for column in table.columns[names:]]
+    if any(column is None for column in columns):
+        return None
+    cells = np.nan_to_num(np.array(columns, float).T)
+    ids = table.columns[names:] if table.has_header else [str(node) for node in range(size)]
+    row_ids = as_text(table[table.columns[0]]).to_pylist() if names else ids
+    named_alike = bool(names) and row_ids == ids
+    if not (named_alike or (not names and (certain or np.isin(cells, (0, 1)).all()))):
+        return None
+    note = f"{table.name} is read as an adjacency matrix."
+    return matrices.from_arrays(table.name, {"network": cells}, ids=ids, notes=(note,))
+
+
+def _lists_neighbours(table: Table) -> bool:
+    if table.has_header or len(table.columns) < 3 + (table.kinds[table.columns[0]] != "text"):
+        return False
+    first, second, *rest = (set(table.sample(column).to_pylist()) for column in table.columns[:8])
+    once_each = len(first) == len(table.sample(table.columns[0])) > 2
+    return once_each and all(len(ids & (first | second)) > len(ids) / 2 for ids in [second, *rest])

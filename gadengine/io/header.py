@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from gadengine import wording
 from gadengine.errors import InputError
 from gadengine.io import words
-from gadengine.io.draft import listed
+from gadengine.io.draft import listed, option_for
 from gadengine.options import ReadOptions, flag
 
 Row = Sequence[str]
@@ -16,13 +16,13 @@ ID_WORDS = words.IDENTIFIER | words.ACTOR | words.SOURCE | words.NAME
 
 
 def find_start(
-    name: str, rows: Sequence[Row], width: int, options: ReadOptions, option: str, remark: Row = ()
+    name: str, rows: Sequence[Row], width: int, options: ReadOptions, role: str, remark: Row = ()
 ) -> tuple[int, list[str], list[str]]:
     """The index of the first row of data, the columns' names, and notes on what was skipped.
 
     ``remark`` is a comment above the rows, which may name the columns.
     """
-    header = getattr(options, option)
+    header = getattr(options, option := option_for(role, "header"))
     indices = [index for index, row in enumerate(rows) if len(row) == width and any(row)] or [0]
     # A spreadsheet pads a title with empty cells.
     while len(indices) > 1 and _is_title(rows[indices[0]], rows[indices[-1]]):

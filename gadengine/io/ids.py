@@ -23,7 +23,7 @@ def id_cells(table: Table, columns: tuple[str, ...]) -> pa.ChunkedArray:
             exact = 2.0 ** (24 if pa.types.is_float32(cells.type) else 53)
             rounded = (pc.max(pc.abs(cells.cast(pa.float64()))).as_py() or 0) > exact
         else:
-            rounded = share(table.sample(column), r"^\d[.,]\d+[eE]\+[1-9]\d$") > 0
+            rounded = table.share(column, r"^\d[.,]\d+[eE]\+[1-9]\d$") > 0
         if rounded:
             raise table.error(
                 f"the ids in {column!r} are rounded numbers such as 4.8E+18, so different ids "

@@ -1,16 +1,19 @@
 """Which columns are labels and splits, and what their values mean."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pyarrow.compute as pc
 
 from gadengine.graph import ANOMALOUS, NORMAL, TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
 from gadengine.io import words
-from gadengine.io.draft import AmbiguousInput, ImportDraft, listed
+from gadengine.io.draft import ImportDraft, listed
 from gadengine.io.table import SAMPLE_ROWS, Table, as_text
+from gadengine.io.words import mentions
 
 MOST_VALUES = 100
+_LABEL_WORDS = words.LABEL | words.FRAUD | words.DECISION
 SPLITS = {
     **dict.fromkeys(["train", "training"], TRAIN),
     **dict.fromkeys(["val", "valid", "validation", "dev"], VALIDATION),
@@ -27,6 +30,10 @@ def meaning(value: str) -> int | None:
     return None
 
 
+def may_mean_normal(value: str) -> bool:
+    return meaning(value) == NORMAL or value == "-1"
+
+
 def distinct_keywords(table: Table, column: str, most: int) -> set[str]:
     """A column's known values in one spelling each; none if there are more than ``most``."""
     if len(pc.unique(table[column][:SAMPLE_ROWS])) > MOST_VALUES:
@@ -36,12 +43,14 @@ def distinct_keywords(table: Table, column: str, most: int) -> set[str]:
 
 
 def read_labels(table: Table, column: str, draft: ImportDraft, of_rows: bool = False) -> np.ndarray:
-    """ANOMALOUS, NORMAL or UNKNOWN for each row."""
+    """ANOMALOUS, NORMAL or UNKNOWN for each row. With no column, each lists an anomaly."""
+    if not column:
+        return np.full(len(table), ANOMALOUS, np.int8)
     keywords, codes = keywords_by_row(table, column)
-    tally: dict[str, int] = {}
-    for value, count in zip(keywords, np.bincount(codes, minlength=len(keywords)), strict=True):
+    tally: Counter[str] = Counter()
+    for value, count in zip(keywords, np.bincount(codes).tolist(), strict=True):
         if value not in words.UNKNOWN_VALUES:
-            tally[value] = tally.get(value, 0) + int(count)
+            tally[value] += count
     if len(tally) > MOST_VALUES:
         raise table.error(
             f"column {column!r} has {len(tally):,} different values, too many for a "
@@ -82,7 +91,7 @@ def _meanings(
     known = {value: found for value in values if (found := meaning(value)) is not None}
     # Beside 0 and 1, -1 is the usual mark for "no label".
     unknown = {"-1": UNKNOWN} if {"-1", "0", "1"} == set(values) else {}
-    options, where = draft.options, f"{table.name}: which value of column {column!r}"
+    options, where = draft.options, f"which value of column {column!r}"
     anomalous, normal = (_chosen(given, values) for given in (options.anomalous, options.normal))
     # The option may be meant for the nodes' labels, or this export may hold no anomaly.
     if options.anomalous is not None and not anomalous and not (of_rows or draft.partial):
@@ -94,19 +103,16 @@ def _meanings(
         known |= unknown if table.roles.get("label") == column else {}
         # In a column called is_legit, "yes" is not the anomaly.
         reversing = words.NORMAL_VALUES - words.FALSE - {"0"} | {"not", "non"}
-        if len(known) == len(values) and not words.mentions(column, reversing):
+        if len(known) == len(values) and not mentions(column, reversing):
             return known
         if options.anomalous is None:
-            raise AmbiguousInput(f"{where} means anomalous?", "anomalous", values)
+            raise table.question(f"{where} means anomalous?", "anomalous", values)
     rest = [value for value in values if value not in anomalous and value not in unknown]
     if not normal and len(rest) > 1 and any(known.get(value) != NORMAL for value in rest):
         question = f"{where} means normal? Any other is unknown."
-        raise AmbiguousInput(question, "normal", [*rest, ",".join(rest)])
-    return (
-        dict.fromkeys(values, UNKNOWN)
-        | dict.fromkeys(normal or rest, NORMAL)
-        | dict.fromkeys(anomalous, ANOMALOUS)
-    )
+        raise table.question(question, "normal", [*rest, ",".join(rest)])
+    meanings = dict.fromkeys(values, UNKNOWN) | dict.fromkeys(normal or rest, NORMAL)
+    return meanings | dict.fromkeys(anomalous, ANOMALOUS)
 
 
 def _chosen(given: str | None, values: list[str]) -> list[str]:
@@ -118,7 +124,7 @@ def find_split(table: Table, columns: list[str], is_label_table: bool) -> str:
     for column in columns:
         if is_label_table and column.casefold() == "split":
             return column
-        if words.mentions(column, words.SPLIT) or not table.has_header:
+        if mentions(column, words.SPLIT) or not table.has_header:
             values = distinct_keywords(table, column, len(SPLITS))
             if values and values <= SPLITS.keys():
                 return column
@@ -137,17 +143,40 @@ def label_columns(table: Table, columns: list[str]) -> list[str]:
         ]
         if not any(is_named) or not (values := distinct_keywords(table, column, 10)):
             continue
-        known = [is_label_value(value) for value in values]
+        known = list(map(_is_label_value, values))
         is_worded = any(known) and table.kinds[column] == "text"
         repeats = len(table) > len(values)
         if all(known) or is_worded or (len(values) == 2 and repeats and any(is_named[:2])):
-            ranks[column] = (
-                not parts & words.SUSPICION or not is_named[0],
-                len(values) > 1,
-                *is_named,
-            )
+            is_more_than_suspicion = not parts & words.SUSPICION or not is_named[0]
+            ranks[column] = (is_more_than_suspicion, len(values) > 1, *is_named)
     return [column for column, rank in ranks.items() if rank == max(ranks.values())]
 
 
-def is_label_value(value: str) -> bool:
+def find_label(table: Table, columns: list[str], is_label_table: bool) -> str:
+    """The label column, or "". A label table without one lists the known anomalies."""
+    found = label_columns(table, columns)
+    if len(found) > 1:
+        raise table.question("several columns could be the label.", "label", found)
+    if found or not is_label_table:
+        return next(iter(found), "")
+    values = {column: distinct_keywords(table, column, 10) for column in columns}
+    known = [c for c in columns if values[c] and all(map(_is_label_value, values[c]))]
+    named = [c for c in columns if values[c] and mentions(c, _LABEL_WORDS)]
+    unclear = [c for c in columns if len(values[c]) > 1 and not mentions(c, words.TRUTH)]
+    if len(columns) == 1 and (known or (unclear and len(table) > len(values[columns[0]]))):
+        return columns[0]
+    # Only a column with a value that can mean "normal" keeps this from being a list of anomalies.
+    doubts = [
+        column
+        for column in dict.fromkeys(known + named + unclear)
+        if not mentions(column, words.IDENTIFIER | words.RING)
+        and (any(map(may_mean_normal, values[column])) or (column in named and column in unclear))
+    ]
+    if doubts:
+        question = "which column is the label? With '', every node listed is anomalous."
+        raise table.question(question, "label", [*doubts, ""])
+    return ""
+
+
+def _is_label_value(value: str) -> bool:
     return meaning(value) is not None or value == "-1"

@@ -4,11 +4,14 @@ from gadengine import wording
 from gadengine.errors import InputError
 
 MAX_BYTES = 16 * 2**30
-MAX_NODES = 100_000_000
-MAX_EDGES = 500_000_000
-MAX_CELLS = 2_000_000_000
-MAX_SHEET_CELLS = 100_000_000
-MAX_COLUMNS = 10_000_000
+LIMITS = {
+    "bytes": MAX_BYTES,
+    "nodes": 100_000_000,
+    **dict.fromkeys(["edges", "rows"], 500_000_000),
+    "cells": 2_000_000_000,
+    "cells on one sheet": 100_000_000,
+    "attributes": 10_000_000,
+}
 
 
 def check_unpacked(name: str, unpacked: int, packed: int) -> None:
@@ -20,17 +23,17 @@ def check_unpacked(name: str, unpacked: int, packed: int) -> None:
         )
 
 
-def check_claim(name: str, count: int, what: str, limit: int) -> None:
-    if count > limit:
+def check_claim(name: str, count: int, what: str, where: str = "") -> None:
+    if count > LIMITS[what]:
         raise InputError(
-            f"{name} claims {count:,} {what}, and the limit is {limit:,}. "
+            f"{name} claims {count:,} {what}{where}, and the limit is {LIMITS[what]:,}. "
             "Check that the file is whole, or give a part of the graph."
         )
 
 
 def check_graph_size(name: str, nodes: int, edges: int) -> None:
-    check_claim(name, nodes, "nodes", MAX_NODES)
-    check_claim(name, edges, "edges", MAX_EDGES)
+    check_claim(name, nodes, "nodes")
+    check_claim(name, edges, "edges")
     if nodes > max(1_000_000, 100 * edges):
         raise InputError(
             f"{name} claims {nodes:,} nodes for only {wording.count(edges, 'edge')}. "

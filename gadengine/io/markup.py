@@ -7,19 +7,8 @@ from gadengine.io.files import File, reading
 from gadengine.io.networks import from_records
 from gadengine.io.table import Dataset
 
-_READ = {
-    "graph",
-    "nodes",
-    "node",
-    "edges",
-    "edge",
-    "data",
-    "default",
-    "attributes",
-    "attribute",
-    "attvalues",
-    "attvalue",
-}
+_STRUCTURE = {"graph", "nodes", "node", "edges", "edge"}
+_VALUES = {"data", "default", "attributes", "attribute", "attvalues", "attvalue"}
 
 
 def read_xml(file: File) -> Dataset:
@@ -35,17 +24,12 @@ def read_xml(file: File) -> Dataset:
             element.tag = element.tag.rpartition("}")[2]
         graph, *others = root.findall("graph")
     usual = graph.get("edgedefault", graph.get("defaultedgetype")) == "directed"
-    ways = [
-        edge.attrib.pop("type", edge.attrib.pop("directed", None)) for edge in graph.iter("edge")
-    ]
+    ways = {e.attrib.pop("type", e.attrib.pop("directed", None)) for e in graph.iter("edge")}
     directed = any(usual if way is None else way in ("directed", "true") for way in ways)
-    left = {element.tag for element in graph.iter()} - _READ
+    left = {element.tag for element in graph.iter()} - _STRUCTURE - _VALUES
     left |= {f"the further graph {other.get('id', '')}" for other in others}
-    left |= (
-        {"which edges are undirected"}
-        if directed and {"undirected", "false"} & set(ways)
-        else set()
-    )
+    if directed and ways & {"undirected", "false"}:
+        left.add("which edges are undirected")
     edges, nodes = (_records(root, graph, kind) for kind in ("edge", "node"))
     return from_records(file.name, edges, nodes, directed, left)
 
@@ -53,17 +37,14 @@ def read_xml(file: File) -> Dataset:
 def _records(root: Element, graph: Element, kind: str) -> list[dict[str, str | None]]:
     keys = [key for key in root.iter("key") if key.get("for", "all") in (kind, "all")]
     keys += graph.findall(f"attributes[@class='{kind}']/attribute")
-    titles = {
-        key.get("id"): key.get("attr.name", key.get("title", key.get("id", ""))) for key in keys
-    }
+    titles = {key.get("id"): key.get("attr.name", key.get("title")) for key in keys}
     defaults = {key.get("id"): key.findtext("default") for key in keys}
     records = []
     for element in graph.iter(kind):
         values = defaults | {data.get("key"): data.text for data in element.findall("data")}
-        values |= {
-            v.get("for", v.get("id")): v.get("value") for v in element.findall("attvalues/*")
-        }
-        record = {titles.get(key, str(key)): value for key, value in values.items()}
+        for cell in element.findall("attvalues/*"):
+            values[cell.get("for", cell.get("id"))] = cell.get("value")
+        record = {titles.get(key) or str(key): value for key, value in values.items()}
         if "label" in record and "label" in element.attrib:  # a class, beside the display name
             record.setdefault("name", element.attrib.pop("label"))
         records.append(record | element.attrib)

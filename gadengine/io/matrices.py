@@ -14,21 +14,14 @@ from gadengine.errors import InputError
 from gadengine.graph import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
 from gadengine.io.draft import listed, unused
 from gadengine.io.files import File, reading
-from gadengine.io.limits import (
-    MAX_CELLS,
-    MAX_COLUMNS,
-    MAX_EDGES,
-    MAX_NODES,
-    check_claim,
-    check_graph_size,
-    check_unpacked,
-)
+from gadengine.io.limits import check_claim, check_graph_size, check_unpacked
 from gadengine.io.table import Dataset, table_of
 
 ADJACENCY = ("network", "adj", "adjacency", "adj_matrix", "a", "homo")
 EDGE_LIST = ("edge_index", "edges")
 FEATURES = ("attributes", "x", "features", "node_features", "attr", "attr_matrix")
 LABELS = ("label", "y", "gnd", "labels", "node_labels")
+EDGE_VALUES = ("amount", "currency", "rating", "time", "timestamp", "relation", "weight")
 ANOMALY_TYPES = {"topology": "str_anomaly_label", "attribute": "attr_anomaly_label"}
 MASKS = {TRAIN: "train_mask", VALIDATION: "val_mask", TEST: "test_mask"}
 _PARTS = {TRAIN: ["train"], VALIDATION: ["val", "valid"], TEST: ["test"]}
@@ -43,9 +36,9 @@ def read_mat(file: File) -> Dataset:
     with reading(file.name, "a MATLAB file"):
         for variable, shape, kind in scipy.io.whosmat(str(file.path), appendmat=False):
             if kind not in ("sparse", "logical"):
-                check_claim(file.name, math.prod(shape), f"cells in {variable}", MAX_CELLS)
+                check_claim(file.name, math.prod(shape), "cells", f" in {variable}")
                 check_unpacked(file.name, math.prod(shape), file.path.stat().st_size)
-            check_claim(file.name, max(shape), f"rows in {variable}", MAX_EDGES)
+            check_claim(file.name, max(shape), "rows", f" in {variable}")
         arrays = scipy.io.loadmat(str(file.path), appendmat=False)
         return from_arrays(file.name, {k: v for k, v in arrays.items() if not k.startswith("__")})
 
@@ -53,7 +46,7 @@ def read_mat(file: File) -> Dataset:
 def read_npz(file: File) -> Dataset:
     with reading(file.name, "a NumPy archive"), np.load(file.path, allow_pickle=False) as archive:
         if "format" in archive and "shape" in archive:
-            check_claim(file.name, int(max(archive["shape"])), "nodes", MAX_NODES)
+            check_claim(file.name, int(max(archive["shape"])), "nodes")
             return from_arrays(file.name, {"network": sp.load_npz(file.path)})
         arrays: Arrays = {}
         for key in archive:
@@ -110,7 +103,7 @@ def from_arrays(
         features = sp.csr_array(features) if sp.issparse(features) else np.asarray(features)
         features = features.reshape(-1, 1) if features.ndim == 1 else features
         _check_rows(name, "attribute matrix", features.shape[0], size)
-        check_claim(name, features.shape[1], "attributes", MAX_COLUMNS)
+        check_claim(name, features.shape[1], "attributes")
     nodes = {"node": np.arange(size) if ids is None else np.asarray(ids)}
     nodes |= _node_columns(name, arrays, labels, size, said)
     if ids is not None:
@@ -131,10 +124,8 @@ def _matrix_edges(
     name: str, whole: Any, relations: Arrays, notes: list[str]
 ) -> tuple[Arrays, int, bool]:
     given = relations | ({} if whole is None else {"other": whole})
-    for matrix in given.values():
-        check_graph_size(
-            name, max(matrix.shape), matrix.nnz if sp.issparse(matrix) else matrix.size
-        )
+    for matrix in given.values():  # a sparse matrix's size counts its entries
+        check_graph_size(name, max(matrix.shape), matrix.size)
     matrices = {relation: sp.csr_array(matrix, dtype=float) for relation, matrix in given.items()}
     if relations and whole is not None:  # the matrix of all links adds those in no relation
         typed = sum(abs(matrices[relation]) for relation in relations) != 0
@@ -164,21 +155,8 @@ def _listed_edges(name: str, pairs: np.ndarray, arrays: Arrays) -> Arrays:
         )
     source, target = (pairs if pairs.shape[0] == 2 else pairs.T).astype(np.int64)
     edges = {"source": source, "target": target}
-    for key in list(arrays):
-        of_edges = key.startswith("edge_") or key in (
-            "amount",
-            "currency",
-            "rating",
-            "time",
-            "timestamp",
-            "relation",
-            "weight",
-        )
-        if (
-            of_edges
-            and arrays[key].size
-            and len(source) in (arrays[key].size, arrays[key].shape[0])
-        ):
+    for key in [key for key in arrays if key.startswith("edge_") or key in EDGE_VALUES]:
+        if arrays[key].size and len(source) in (arrays[key].size, arrays[key].shape[0]):
             columns = arrays.pop(key).reshape(len(source), -1).T
             edges |= {f"{key}{n if len(columns) > 1 else ''}": c for n, c in enumerate(columns)}
     return edges
@@ -203,9 +181,8 @@ def _node_columns(name: str, arrays: Arrays, labels: Any, size: int, notes: list
         return nodes
     for kind, key in reversed(ANOMALY_TYPES.items()):
         if key in arrays:
-            nodes.setdefault("anomaly_type", np.full(size, None))[
-                vector(arrays.pop(key), key) != 0
-            ] = kind
+            types = nodes.setdefault("anomaly_type", np.full(size, None))
+            types[vector(arrays.pop(key), key) != 0] = kind
     truth = {key: vector(arrays.pop(key), key) for key in ("anomaly_type", "ring") if key in arrays}
     return nodes | truth | {"label": labels}
 
@@ -215,16 +192,17 @@ def _splits(name: str, arrays: Arrays, size: int) -> np.ndarray | None:
     masks = {}
     for part, stems in reversed(_PARTS.items()):
         given = _take(arrays, [form.format(stem) for stem in stems for form in _MASK_NAMES])
-        if given is not None:
-            mask = np.atleast_2d(given.toarray() if sp.issparse(given) else given)
-            if mask.dtype != bool and (size not in mask.shape or mask.max() > 1):  # positions
-                if mask.size and not 0 <= mask.min() <= mask.max() < size:
-                    raise InputError(
-                        f"{name}: its {stems[0]} nodes are not all among 0 to {size - 1:,}."
-                    )
-                mask = np.isin(np.arange(size), mask)[:, None]
-            masks[part] = (mask if len(mask) == size else mask.T) != 0
-            _check_rows(name, f"{stems[0]} mask", len(masks[part]), size)
+        if given is None:
+            continue
+        mask = np.atleast_2d(given.toarray() if sp.issparse(given) else given)
+        if mask.dtype != bool and (size not in mask.shape or mask.max() > 1):  # positions
+            if mask.size and not 0 <= mask.min() <= mask.max() < size:
+                raise InputError(
+                    f"{name}: its {stems[0]} nodes are not all among 0 to {size - 1:,}."
+                )
+            mask = np.isin(np.arange(size), mask)[:, None]
+        masks[part] = (mask if len(mask) == size else mask.T) != 0
+        _check_rows(name, f"{stems[0]} mask", len(masks[part]), size)
     if not masks:
         return None
     widths = {mask.shape[1] for mask in masks.values()}

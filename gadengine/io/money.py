@@ -36,18 +36,14 @@ def read_money(table: Table, roles: dict[str, Any], draft: ImportDraft) -> tuple
         return {"amount": balance}, forward
 
     balance, signed = _as_statement(table, roles, balance, draft.options.signed)
-    out = (balance < 0).any()
     draft.roles["signed"] = signed
     if signed:
         draft.note(table, f"money out runs from {listed(roles['source'])}, and money in to it.")
-    elif out and roles["amount"]:
-        draft.note(
-            table,
-            f"{column!r} has its sign set apart. Set --signed if that gives the direction.",
-        )
     columns: dict[str, np.ndarray | pd.Series] = {"amount": np.abs(balance)}
-    if out and roles["amount"] and not signed:
+    if not signed and roles["amount"] and (balance < 0).any():
         columns["sign"] = np.sign(balance)
+        hint = "Set --signed if that gives the direction."
+        draft.note(table, f"{column!r} has its sign set apart. {hint}")
     units = as_text(table[roles["currency"]]) if roles["currency"] else units_of(table, column)
     if units is not None:
         columns["currency"] = read_category(table, roles["currency"] or column, units, draft)

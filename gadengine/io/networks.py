@@ -14,7 +14,8 @@ from gadengine.io.table import Dataset, Table, table_of
 
 NUMBER = "(number)"
 ENDS = {"source": "source", "target": "target"}
-Record = Mapping[Any, Any]
+_PAJEK_SECTION = r"(?i)(?<=\n)(?=\*(?:network|partition|vector|cluster|perm|hier))"
+Records = Sequence[Mapping[Any, Any]]
 
 
 def from_networkx(name: str, graph: Any, directed: bool | None = True) -> Dataset:
@@ -60,9 +61,7 @@ def read_pajek(file: File) -> Dataset:
     check_graph_size(file.name, max(map(int, sizes), default=0), len(text))
     # igraph stops at an empty line, and reads only the first network of a project file.
     text = re.sub(r"(?m)^\s*(%.*)?\n", "", text + "\n")
-    network, *rest = re.split(
-        r"(?i)(?<=\n)(?=\*(?:network|partition|vector|cluster|perm|hier))", text
-    )
+    network, *rest = re.split(_PAJEK_SECTION, text)
     with reading(file.name, "a Pajek network"), warnings.catch_warnings(action="ignore"):
         found = igraph.Graph.Read_Pajek(str(file.holding(network.encode()).path))
     graph = nx.MultiDiGraph() if found.is_directed() else nx.MultiGraph()
@@ -127,29 +126,23 @@ def read_node_link(file: File) -> Dataset:
 
 
 def _flat(record: dict[str, Any]) -> dict[str, Any]:
-    return (
-        record.pop("attributes") | record if isinstance(record.get("attributes"), dict) else record
-    )
+    is_nested = isinstance(record.get("attributes"), dict)
+    return record.pop("attributes") | record if is_nested else record
 
 
 def from_records(
-    name: str,
-    edges: Sequence[Record],
-    nodes: Sequence[Record],
-    directed: bool | None,
-    left: Iterable[str] = (),
+    name: str, edges: Records, nodes: Records, directed: bool | None, left: Iterable[str] = ()
 ) -> Dataset:
     """``left`` names what else the file holds. Nested objects are drawing styles, and join it."""
     if not edges:
         raise InputError(f"{name} has no edges. Check that it is whole, or export it again.")
     nested = {k for row in (*edges, *nodes) for k, value in row.items() if isinstance(value, dict)}
 
-    def table(records: Sequence[Record], **details: Any) -> Table:
+    def table(records: Records, **details: Any) -> Table:
         keys = dict.fromkeys(key for row in records for key in row if key not in nested)
         return table_of(name, ((key, [row.get(key) for row in records]) for key in keys), **details)
 
     roles = ENDS if ENDS.keys() <= edges[0].keys() else {}
     node_table = table(nodes, roles={"node_id": "id", "index": NUMBER}) if nodes else None
-    return Dataset(
-        table(edges, roles=roles, notes=unused(name, [*left, *nested])), node_table, directed
-    )
+    rows = table(edges, roles=roles, notes=unused(name, [*left, *nested]))
+    return Dataset(rows, node_table, directed)

@@ -8,7 +8,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from gadengine.errors import InputError
-from gadengine.io.layouts import as_dataset
+from gadengine.io.formats import as_dataset
 from gadengine.io.matrices import from_arrays
 from gadengine.io.networks import from_networkx
 from gadengine.io.pyg import from_pyg

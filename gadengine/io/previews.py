@@ -98,9 +98,8 @@ def preview(
                 own = {} if dataset.nodes is None else {"nodes": dataset.nodes}
                 tables = {"graph": None} | own | found | {"graph": dataset.edges}
             draft.partial = not all(table.is_whole for table in tables.values())
-            assemble(
-                dataset, read_rows(dataset, draft), found.get("nodes"), found.get("labels"), draft
-            )
+            rows = read_rows(dataset, draft)
+            assemble(dataset, rows, found.get("nodes"), found.get("labels"), draft)
         except AmbiguousInput as doubt:
             if doubt.choices and doubt.option not in guesses:
                 questions.append(Question(doubt.question, doubt.option, doubt.choices))

@@ -11,7 +11,7 @@ from gadengine.errors import InputError
 from gadengine.graph import UNKNOWN
 from gadengine.io.draft import unused
 from gadengine.io.files import File, reading
-from gadengine.io.limits import MAX_CELLS, check_claim, check_graph_size
+from gadengine.io.limits import check_claim, check_graph_size
 from gadengine.io.matrices import from_arrays
 from gadengine.io.table import Dataset
 
@@ -49,24 +49,14 @@ def from_pyg(name: str, data: Any) -> Dataset:
 def _from_types(name: str, stores: Mapping[Any, Any]) -> Dataset:
     """Each edge type is a relation. With several node types, a node is known as "type:number"."""
     links = {key: _arrays(name, store) for key, store in stores.items() if isinstance(key, tuple)}
-    mirrors = [
-        key
-        for key in links
-        if (key[2], key[1].removeprefix("rev_"), key[0]) in links and key[1].startswith("rev_")
-    ]
-    types = dict.fromkeys(
-        [
-            *(key for key in stores if isinstance(key, str) and key[0] != "_"),
-            *(key[end] for key in links for end in (0, 2)),
-        ]
-    )
+    reverses = {(end, f"rev_{relation}", start) for start, relation, end in links}
+    mirrors = reverses & links.keys()
+    declared = [key for key in stores if isinstance(key, str) and key[0] != "_"]
+    types = dict.fromkeys(declared + [key[end] for key in links for end in (0, 2)])
     nodes = {kind: _arrays(name, stores.get(kind, {})) for kind in types}
-    sizes = {
-        kind: max(
-            [stores.get(kind, {}).get("num_nodes", 0), *(a.shape[0] for a in nodes[kind].values())]
-        )
-        for kind in types
-    }
+    sizes = {kind: stores.get(kind, {}).get("num_nodes", 0) for kind in types}
+    for kind, arrays in nodes.items():
+        sizes[kind] = max([sizes[kind], *(array.shape[0] for array in arrays.values())])
     for (start, _, end), arrays in links.items():
         for kind, numbers in zip((start, end), arrays["edge_index"], strict=True):
             sizes[kind] = max(sizes[kind], int(numbers.max(initial=-1)) + 1)
@@ -96,9 +86,8 @@ def _stacked(stores: list[tuple[int, dict[str, Any]]]) -> dict[str, np.ndarray]:
     for key, like in {key: array for _, arrays in stores for key, array in arrays.items()}.items():
         gap = False if "mask" in key else np.nan
         parts = [arrays.get(key, np.full((size, *like.shape[1:]), gap)) for size, arrays in stores]
-        stacked[key] = (
-            np.concatenate(parts) if len({p.shape[1:] for p in parts}) == 1 else np.empty(0)
-        )
+        fit = len({part.shape[1:] for part in parts}) == 1
+        stacked[key] = np.concatenate(parts) if fit else np.empty(0)
     return stacked
 
 
@@ -121,7 +110,7 @@ def _as_array(name: str, tensor: Any) -> np.ndarray | sp.csr_array:
     if tensor.dtype == torch.bfloat16:
         tensor = tensor.float()
     if tensor.layout == torch.strided:
-        check_claim(name, tensor.numel(), "cells in one tensor", MAX_CELLS)
+        check_claim(name, tensor.numel(), "cells", " in one tensor")
         return tensor.numpy()
     entries = tensor.to_sparse_coo().coalesce()
     return sp.coo_array((entries.values().numpy(), entries.indices().numpy()), shape=tensor.shape)

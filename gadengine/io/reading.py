@@ -71,10 +71,8 @@ def as_graph(
     draft, digests = ImportDraft(options), dict[str, list[str]]()
 
     def read(given: Any, role: str) -> Any:
-        if all(
-            isinstance(one, FILE_INPUTS)
-            for one in (given if isinstance(given, list | tuple) else [given])
-        ):
+        entries = given if isinstance(given, list | tuple) else [given]
+        if all(isinstance(entry, FILE_INPUTS) for entry in entries):
             return read_files(given, role, options, digests)
         if role == "graph":
             return object_dataset(given, options)
@@ -89,16 +87,9 @@ def as_graph(
         graph = assemble(dataset, rows, nodes, labels, draft)
     else:
         graph = annotate(data, nodes, labels, draft)
-    old, sums = (
-        graph.import_report,
-        {role: " ".join(found) for role, found in digests.items()},
-    )
-    report = ImportReport(
-        old.counts | draft.counts,
-        old.notes + draft.notes,
-        old.digests | sums,
-        old.roles | draft.roles,
-    )
+    old, sums = graph.import_report, {role: " ".join(found) for role, found in digests.items()}
+    counts, notes = old.counts | draft.counts, old.notes + draft.notes
+    report = ImportReport(counts, notes, old.digests | sums, old.roles | draft.roles)
     return _linked(changed(graph, import_report=report))
 
 

@@ -7,14 +7,15 @@ import numpy as np
 
 from gadengine.errors import InputError
 from gadengine.io import words
-from gadengine.io.draft import PROPOSE, AmbiguousInput, ImportDraft, listed
+from gadengine.io.draft import PROPOSE, ImportDraft, listed
 from gadengine.io.labels import distinct_keywords, label_columns, meaning
-from gadengine.io.table import SAMPLE_ROWS, Table, share
+from gadengine.io.table import SAMPLE_ROWS, Table
 from gadengine.io.values import epoch_unit, read_numbers
 from gadengine.io.words import mentions, names_only
 from gadengine.options import ReadOptions
 
 _SINGLE = ("amount", "debit", "credit", "rating", "currency", "relation", "row_id", "row_label")
+_MONEY = words.AMOUNT | {"money"}
 _MOST_RELATIONS = 50
 
 
@@ -77,8 +78,8 @@ def _holds_numbers(table: Table, column: str) -> bool:
     if mentions(column, words.IDENTIFIER):
         return False
     if table.kinds[column] == "text" and mentions(column, words.AMOUNT):
-        return share(table.sample(column), r"^([A-Z]{3})?\W{0,3}\pN") >= 0.5
-    return table.kinds[column] in ("whole", "fraction")
+        return table.share(column, r"^([A-Z]{3})?\W{0,3}\pN") >= 0.5
+    return table.is_numeric(column)
 
 
 def _is_signed_score(table: Table, column: str) -> bool:
@@ -87,15 +88,15 @@ def _is_signed_score(table: Table, column: str) -> bool:
 
 
 def _time(table: Table, columns: list[str]) -> tuple[str, ...]:
-    numeric = [column for column in columns if table.kinds[column] in ("whole", "fraction")]
+    numeric = [column for column in columns if table.is_numeric(column)]
     dates = [column for column in columns if table.kinds[column] == "date"]
     named = [c for c in dates + numeric if mentions(c, words.TIME)]
     found = [c for c in named if c in dates or not mentions(c, words.AMOUNT)] + dates
     if not table.has_header:
         found = dates + [column for column in numeric if epoch_unit(sample_numbers(table, column))]
-    if not found or share(table.sample(found[0]), r"[1-9]\d?:\d\d|:0?[1-9]"):
+    if not found or table.share(found[0], r"[1-9]\d?:\d\d|:0?[1-9]"):
         return tuple(found[:1])
-    clocks = [c for c in columns if share(table.sample(c), r"^\d\d?:\d\d") > 0.8]
+    clocks = [c for c in columns if table.share(c, r"^\d\d?:\d\d") > 0.8]
     clocks += [column for column in numeric if words.words(column) == ["hour"]]
     return (found[0], *clocks[: found[0] in dates or mentions(found[0], frozenset({"date"}))])
 
@@ -103,11 +104,7 @@ def _time(table: Table, columns: list[str]) -> tuple[str, ...]:
 def _debit_and_credit(table: Table) -> list[str]:
     pair = []
     for side in (words.DEBIT, words.CREDIT):
-        named = (
-            c
-            for c in table.columns
-            if names_only(c.partition("(")[0], side, words.AMOUNT | {"money"})
-        )
+        named = [c for c in table.columns if names_only(c.partition("(")[0], side, _MONEY)]
         pair += [column for column in named if table.kinds[column] != "date"][:1]
     holds_money = any(sample_numbers(table, column).any() for column in pair)
     return pair if len(pair) == 2 and holds_money else []
@@ -125,17 +122,11 @@ def _row_labels(table: Table, columns: list[str], roles: dict, options: ReadOpti
         return []
     # A column such as sender_is_fraud is about one end, not about the row.
     found = label_columns(table, [c for c in columns if not mentions(c, words.SIDES)])
-    found = [
-        c
-        for c in found
-        if mentions(c, words.FRAUD)
-        or any(map(meaning, distinct_keywords(table, c, 10)))
-        or options.anomalous
-    ]
+    if not options.anomalous:
+        telling = [c for c in found if any(map(meaning, distinct_keywords(table, c, 10)))]
+        found = [c for c in found if c in telling or mentions(c, words.FRAUD)]
     if len(found) > 1:
-        raise AmbiguousInput(
-            f"{table.name}: several columns could label the rows.", "row_label", found
-        )
+        raise table.question("several columns could label the rows.", "row_label", found)
     return found
 
 
@@ -144,12 +135,9 @@ def _is_relation(table: Table, column: str) -> bool:
     if not names_only(column, words.RELATION, words.ROW | {"code"}):
         return False
     values = distinct_keywords(table, column, _MOST_RELATIONS)
-    telling = values & words.CLASSES
-    cells = table.sample(column)
-    filled = len(cells) * (1 - share(cells, "(?i)^(none|n/?a|-1?)$")) > 0.9 * min(
-        len(table), SAMPLE_ROWS
-    )
-    return filled and not telling and bool(values - {"directed", "undirected"})
+    filled = len(table.sample(column)) * (1 - table.share(column, "(?i)^(none|n/?a|-1?)$"))
+    is_full = filled > 0.9 * min(len(table), SAMPLE_ROWS)
+    return is_full and not values & words.CLASSES and bool(values - {"directed", "undirected"})
 
 
 def _is_row_id(table: Table, column: str) -> bool:

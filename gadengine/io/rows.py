@@ -20,10 +20,12 @@ from gadengine.io.ids import as_ids, id_cells, match_keys, numbered
 from gadengine.io.labels import find_split, keywords_by_row, read_labels, read_split
 from gadengine.io.money import read_money
 from gadengine.io.roles import find_roles
-from gadengine.io.table import Dataset, Table, as_text, is_text, share, to_series
+from gadengine.io.table import Dataset, Table, as_text, is_text, to_series
 from gadengine.io.values import read_clock, read_numbers, read_times
 
 TARGET_SIDE = " (target)"
+Ends = tuple[pa.Array, np.ndarray, np.ndarray]
+"""The distinct ids, and each source's and target's position among them, or -1 where blank."""
 
 
 @dataclass(frozen=True)
@@ -56,10 +58,9 @@ def read_rows(dataset: Dataset, draft: ImportDraft) -> Rows:
         raise table.error(f"no row is left with both ends in {listed(source + target)}.")
     draft.counts |= {"rows_read": len(table), "rows_with_blank_end": int(np.sum(wanted & ~kept))}
     if target:
-        ids, starts, ends = _settle_sides(table, ids, starts, ends, kept, draft)
-    describes_nodes = not target and bool(
-        np.bincount(starts[kept]).max() <= max(len(table.files), 1)
-    )
+        ids, starts, ends = _settle_sides(table, (ids, starts, ends), kept, draft)
+    files = max(len(table.files), 1)
+    describes_nodes = not target and int(np.bincount(starts[kept]).max()) <= files
     linking = [] if describes_nodes else linking_columns(table, free, source[-1], draft)
     holders = {c: ends if words.mentions(c, words.TARGET) else starts for c in linking}
 
@@ -67,24 +68,22 @@ def read_rows(dataset: Dataset, draft: ImportDraft) -> Rows:
     if backward.any():
         starts, ends = np.where(backward, ends, starts), np.where(backward, starts, ends)
     columns = {"source": starts, "target": ends} | money | _measures(table, roles, draft)
-    events = pd.DataFrame(
-        columns | {"row": np.arange(1, len(table) + 1, dtype=np.int32)}, copy=False
-    )
+    columns["row"] = np.arange(1, len(table) + 1, dtype=np.int32)
+    events = pd.DataFrame(columns, copy=False)
     truth = {}
     if roles["row_label"] and not describes_nodes:
         truth["event_labels"] = read_labels(table, roles["row_label"], draft, of_rows=True)
     if not describes_nodes and (column := find_split(table, free, bool(truth))):
         truth["event_split"] = read_split(table, column)
         free.remove(column)
-    others = pd.DataFrame(
-        {c: row_attribute(table, c) for c in free if c != table.roles.get("index")}
-    )
+    index = table.roles.get("index")
+    others = pd.DataFrame({c: row_attribute(table, c) for c in free if c != index})
     if "sign" in events:
         others["sign of amount"] = events.pop("sign")
     if not describes_nodes and (shown := [column for column in others if column not in linking]):
         draft.note(table, f"kept with each row, and not scored: {listed(shown, 20)}.")
     if table.files:
-        kept &= ~_repeats(table, pd.Index(to_series(ids)), events, others, truth, kept, draft)
+        kept &= ~_repeats(table, _row_keys(table, ids, events, others), truth, kept, draft)
 
     holdings = [Holding(c, np.where(kept, holders[c], -1), as_text(table[c])) for c in linking]
     if not kept.all():
@@ -95,10 +94,7 @@ def read_rows(dataset: Dataset, draft: ImportDraft) -> Rows:
     return Rows(ids, fields, holdings, describes_nodes)
 
 
-def _encode(
-    source: pa.ChunkedArray, target: pa.ChunkedArray
-) -> tuple[pa.Array, np.ndarray, np.ndarray]:
-    """The distinct ids, and each end's position among them, or -1 where it is blank."""
+def _encode(source: pa.ChunkedArray, target: pa.ChunkedArray) -> Ends:
     # Tidying the distinct ids is far cheaper than tidying every cell.
     ends = (end.chunks if is_text(end) else [as_text(end)] for end in (source, target))
     codes, _, written = numbered([chunk for chunks in ends for chunk in chunks])
@@ -128,15 +124,9 @@ def _wanted(table: Table, draft: ImportDraft) -> np.ndarray:
     return wanted
 
 
-def _settle_sides(
-    table: Table,
-    ids: pa.Array,
-    source: np.ndarray,
-    target: np.ndarray,
-    kept: np.ndarray,
-    draft: ImportDraft,
-) -> tuple[pa.Array, np.ndarray, np.ndarray]:
+def _settle_sides(table: Table, ends: Ends, kept: np.ndarray, draft: ImportDraft) -> Ends:
     """Tell the sides of a bipartite graph apart, and drop ids seen only beside a blank."""
+    ids, source, target = ends
     bipartite = draft.options.bipartite or re.match(r"%\s*bip\b", table.comments) is not None
     draft.roles["bipartite"] = bipartite
     is_source, is_target = np.zeros((2, len(ids)), bool)
@@ -171,9 +161,8 @@ def _measures(table: Table, roles: dict[str, Any], draft: ImportDraft) -> dict[s
         time = read_times(table, roles["time"][0], draft)
         for clock in roles["time"][1:]:
             seconds = read_clock(table, clock, draft)
-            time = time + (
-                (seconds * 1e6).astype("m8[us]") if time.dtype.kind == "M" else seconds / 86_400
-            )
+            is_date = time.dtype.kind == "M"
+            time = time + ((seconds * 1e6).astype("m8[us]") if is_date else seconds / 86_400)
         columns["time"] = time
     if column := roles["relation"]:
         columns["relation"] = read_category(table, column, as_text(table[column]), draft)
@@ -182,22 +171,22 @@ def _measures(table: Table, roles: dict[str, Any], draft: ImportDraft) -> dict[s
     return columns
 
 
-def _repeats(
-    table: Table,
-    ids: pd.Index,
-    events: pd.DataFrame,
-    others: pd.DataFrame,
-    truth: dict,
-    kept: np.ndarray,
-    draft: ImportDraft,
+def _row_keys(
+    table: Table, ids: pa.Array, events: pd.DataFrame, others: pd.DataFrame
 ) -> np.ndarray:
-    """The rows that a later file has too. That one stands, with the latest label that is known."""
     sizes = [size for _, size in table.files]
     if "id" in events and _starts_afresh(events["id"], sizes):
         events.pop("id")
-    counters = [c for c in others if _starts_afresh(others[c], sizes)]
+    values = others.drop(columns=[c for c in others if _starts_afresh(others[c], sizes)])
     file = np.repeat(np.arange(len(sizes)), sizes)
-    keys = np.where(kept, event_keys(ids, events, others.drop(columns=counters), file), 0)
+    return event_keys(pd.Index(to_series(ids)), events, values, file)
+
+
+def _repeats(
+    table: Table, keys: np.ndarray, truth: dict, kept: np.ndarray, draft: ImportDraft
+) -> np.ndarray:
+    """The rows that a later file has too. That one stands, with the latest label that is known."""
+    keys = np.where(kept, keys, 0)
     repeated = kept & pd.Series(keys).duplicated(keep="last").to_numpy()
     if (labels := truth.get("event_labels")) is not None:
         latest = pd.Series(labels).mask(labels == UNKNOWN).groupby(keys).transform("last")
@@ -213,32 +202,26 @@ def _repeats(
 def _starts_afresh(column: pd.Series, sizes: list[int]) -> bool:
     """Whether it numbers each file's rows, and so tells none from those of another."""
     ends = np.cumsum(sizes)
-    first, last = (
-        pd.to_numeric(column.iloc[at], errors="coerce").to_numpy(float)
-        for at in (ends - sizes, ends - 1)
-    )
+    bounds = pd.to_numeric(column.iloc[np.append(ends - sizes, ends - 1)], errors="coerce")
+    first, last = np.split(bounds.to_numpy(float), 2)
     return bool(np.isin(first, (0, 1)).all() and (last - first + 1 == sizes).all())
 
 
 def _is_directed(dataset: Dataset, rows: pd.DataFrame, draft: ImportDraft) -> bool:
     directed = dataset.directed if draft.options.directed is None else draft.options.directed
     if directed is None:
-        table = dataset.edges
-        reason = None
-        if _says_undirected(table):
-            reason = "says so"
-        elif _is_mirrored(rows):
-            reason = "lists every edge in both directions"
-        if reason:
+        says_so = _says_undirected(table := dataset.edges)
+        directed = not (says_so or _is_mirrored(rows))
+        if not directed:
+            reason = "says so" if says_so else "lists every edge in both directions"
             draft.notes.append(f"The graph is undirected, as {table.name} {reason}.")
-        directed = reason is None
     draft.roles["directed"] = directed
     return directed
 
 
 def _says_undirected(table: Table) -> bool:
     kind = table.find("type")
-    if kind and share(table.sample(kind), "(?i)^undirected$") == 1:
+    if kind and table.share(kind, "(?i)^undirected$") == 1:
         return True
     return re.search(r"(?im)^[#%]\s*(sym|undirected)\b", table.comments) is not None
 

@@ -1,5 +1,6 @@
 """Tables from Excel workbooks."""
 
+import fnmatch
 import io
 import re
 import zipfile
@@ -11,7 +12,7 @@ from gadengine.errors import InputError
 from gadengine.io.draft import AmbiguousInput, listed, option_for
 from gadengine.io.files import ZIP, File, reading
 from gadengine.io.header import HEAD_ROWS, find_start
-from gadengine.io.limits import MAX_SHEET_CELLS, check_claim
+from gadengine.io.limits import check_claim
 from gadengine.io.table import Table, unique_names, without_blanks
 from gadengine.options import ReadOptions
 
@@ -28,20 +29,15 @@ def read_workbook(file: File, role: str, options: ReadOptions) -> Table:
     with reading(file.name, "an Excel workbook"):
         _check_extent(file)
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.path.read_bytes()))
-        sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
-        }
+        sheets = {n: book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names}
         sheets = {name: sheet for name, sheet in sheets.items() if sheet.height}
         name = _choose_sheet(file, list(sheets), role, options)
         rows = [[_spell(cell) for cell in row] for row in sheets[name].to_python()]
-    option = option_for(role, "header")
-    first, names, notes = find_start(file.name, rows[:HEAD_ROWS], len(rows[0]), options, option)
+    first, names, notes = find_start(file.name, rows[:HEAD_ROWS], len(rows[0]), options, role)
     if others := [other for other in sheets if other != name]:
         notes.insert(0, f"{file.name}: read the sheet {name!r}, and not {listed(others)}.")
-    columns = (
-        pa.array([row[place] or None for row in rows[first:]], "str") for place in range(len(names))
-    )
-    cells = without_blanks(pa.table(list(columns), unique_names(names)))
+    columns = [[row[place] or None for row in rows[first:]] for place in range(len(names))]
+    cells = without_blanks(pa.table([pa.array(c, "str") for c in columns], unique_names(names)))
     return Table(file.name, cells, any(names), notes=tuple(notes), sheets=tuple(sheets))
 
 
@@ -64,14 +60,12 @@ def _check_extent(file: File) -> None:
     """A sheet is read as a full rectangle, so one far-off cell could use up all memory."""
     if file.start(4) != ZIP:
         return
-    archive = zipfile.ZipFile(io.BytesIO(file.path.read_bytes()))
-    for member in archive.namelist():
-        if member.startswith("xl/worksheets/") and member.endswith(".xml"):
-            xml = archive.read(member)
+    with zipfile.ZipFile(file.path) as archive:
+        for xml in map(archive.read, fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml")):
             letters = set(re.findall(rb'\br="([A-Z]+)\d+"[^>/]*>', xml))
-            width = max((_column_number(column) for column in letters), default=0)
+            width = max(map(_column_number, letters), default=0)
             height = max(map(int, re.findall(rb'\br="[A-Z]+(\d+)"[^>/]*>', xml)), default=0)
-            check_claim(file.name, width * height, "cells on one sheet", MAX_SHEET_CELLS)
+            check_claim(file.name, width * height, "cells on one sheet")
 
 
 def _column_number(letters: bytes) -> int:

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from gadengine.errors import InputError
-from gadengine.io.draft import listed
+from gadengine.io.draft import AmbiguousInput, listed
 from gadengine.io.words import GAPS
 from gadengine.options import flag
 from gadengine.options.reading import Columns
@@ -66,6 +66,15 @@ class Table:
         """The first cells that are not blank, as text."""
         return as_text(self[column][:SAMPLE_ROWS]).drop_null()
 
+    def text(self, column: str) -> pa.Array:
+        return without_gaps(as_text(self[column]))
+
+    def share(self, column: str, pattern: str) -> float:
+        return share(self.sample(column), pattern)
+
+    def is_numeric(self, column: str) -> bool:
+        return self.kinds[column] in ("whole", "fraction")
+
     @cached_property
     def kinds(self) -> dict[str, Kind]:
         return {column: _kind(self[column]) for column in self.columns}
@@ -80,6 +89,9 @@ class Table:
     def error(self, words: str) -> InputError:
         return InputError(f"{self.name}: {words}")
 
+    def question(self, words: str, option: str, choices: Iterable[str]) -> AmbiguousInput:
+        return AmbiguousInput(f"{self.name}: {words}", option, choices)
+
     def find(self, wanted: str) -> str | None:
         """A column by its name, by its name in another letter case, or by its position."""
         wanted = str(wanted)
@@ -90,8 +102,7 @@ class Table:
         return spellings.get(wanted.strip().casefold())
 
     def require(self, wanted: str, option: str) -> str:
-        column = self.find(wanted)
-        if column is None:
+        if (column := self.find(wanted)) is None:
             raise InputError(
                 f"{self.name} has no column {wanted!r}. "
                 f"Set {flag(option)} to one of {listed(self.columns, 20)}."
@@ -141,21 +152,19 @@ def joined(tables: list[Table]) -> Table:
                 f"it has {listed(strange)} where {widest.name} has {listed(widest.columns)}. "
                 "Files that are read as one need the same columns; give nodes with --nodes."
             )
-        parts.append(table.cells.rename_columns([names[c.casefold()] for c in table.columns]))
-        if lacking := [column for column in widest.columns if column not in parts[-1].column_names]:
+        parts.append({names[column.casefold()]: table[column] for column in table.columns})
+        if lacking := [column for column in widest.columns if column not in parts[-1]]:
             notes.append(f"{table.name} lacks {listed(lacking)}, so its rows are blank there.")
     for name in widest.columns:
-        if len({part[name].type for part in parts if name in part.column_names}) > 1:
-            parts = [
-                part.drop_columns(name).append_column(name, as_text(part[name]))
-                if name in part.column_names
-                else part
-                for part in parts
-            ]
+        holders = [part for part in parts if name in part]
+        if len({part[name].type for part in holders}) > 1:
+            for part in holders:
+                part[name] = as_text(part[name])
+    cells = pa.concat_tables(map(pa.table, parts), promote_options="default")
     return replace(
         widest,
         name=f"{tables[0].name} and {len(tables) - 1:,} more",
-        cells=pa.concat_tables(parts, promote_options="default").select(widest.columns),
+        cells=cells.select(widest.columns),
         notes=tuple(notes),
         is_whole=all(table.is_whole for table in tables),
         files=tuple((table.name, len(table)) for table in tables),
@@ -175,10 +184,10 @@ def unique_names(names: Iterable[str]) -> list[str]:
 
 def without_blanks(cells: pa.Table) -> pa.Table:
     """Drop the empty rows, and the empty unnamed columns at the right, that spreadsheets leave."""
-    while cells.num_columns > 1 and cells.columns[-1].null_count == len(cells):
-        if not cells.column_names[-1].isdigit():
+    for name in reversed(cells.column_names[1:]):
+        if not name.isdigit() or cells[name].null_count < len(cells):
             break
-        cells = cells.remove_column(cells.num_columns - 1)
+        cells = cells.drop_columns(name)
     if all(column.null_count for column in cells.columns):
         cells = cells.filter(reduce(pc.or_, (column.is_valid() for column in cells.columns)))
     return cells

@@ -3,13 +3,14 @@
 import csv
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from gadengine.errors import InputError
 from gadengine.io import words
-from gadengine.io.draft import listed, option_for
+from gadengine.io.draft import listed
 from gadengine.io.duck import connection, scan
 from gadengine.io.files import File, not_text, reading
 from gadengine.io.header import HEAD_ROWS, find_start
@@ -21,6 +22,7 @@ HEAD_BYTES = 2**20
 # "#tag" and "%20" can be ids, so a comment's mark stands alone.
 COMMENT = re.compile(r"\s*([#%]+(\s|$)|%%|//(\s|$)|```|sep=.\s*$|\x1a|$)")
 _DECIMAL = re.compile(r"(-?\d+(\.\d+)?([eE][-+]?\d+)?)?")
+_NUMBER_OR_SPLIT = re.compile(r"[-+]?[\d.e-]+|train|val|test")
 _WHOLE_LINE = "\x1f"
 
 
@@ -38,24 +40,14 @@ def read_text(file: File, role: str, options: ReadOptions, most: int | None) -> 
     with reading(file.name, "a table"):
         separator = _separator(file, lines, role == "graph")
         if role == "graph" and options.layout == "neighbours":
-            lists, _ = _split(
-                [x for x in file.text().split("\n") if not COMMENT.match(x)], separator
-            )
-            pairs = [
-                (row[0], other) for row in lists for other in [*filter(None, row[1:])] or row[:1]
-            ]
-            return table_of(
-                file.name, zip(("source", "target"), zip(*pairs, strict=True), strict=True)
-            )
+            return _neighbours(file, separator)
         rows, ends = _split(lines, separator)
         remark = _split([comments[-1].lstrip("#%/ ")], separator)[0][0] if comments else []
     widths = Counter(len(row) for row in rows if any(row) and not COMMENT.match(row[0] + "x"))
     if not widths:
         raise InputError(f"{file.name} has no rows of data. Export it again.")
     width = max(widths, key=lambda width: (widths[width] * (1 + (width > 1)), width))
-    first, names, notes = find_start(
-        file.name, rows, width, options, option_for(role, "header"), remark
-    )
+    first, names, notes = find_start(file.name, rows, width, options, role, remark)
     if separator == " ":
         aligned = re.sub(rb"[ \t]{2,}|\t", b" ", file.path.read_bytes())
         file = file.holding(aligned.replace(b"\n ", b"\n").lstrip(b" "))
@@ -65,18 +57,16 @@ def read_text(file: File, role: str, options: ReadOptions, most: int | None) -> 
         types |= dict.fromkeys(_decimals(columns, rows[first:], options), "DOUBLE")
     skip = len(comments) + [0, *ends][first]
     cells, remarks = _rows(file, separator, skip, types, most, has_header=any(names))
-    whole, said = len(cells) != most, (*notes, *remarks)
-    return Table(
-        file.name,
-        without_blanks(cells),
-        any(names),
-        separator,
-        "".join(comments),
-        {},
-        said,
-        (),
-        whole,
-    )
+    table = Table(file.name, without_blanks(cells), any(names), separator, "".join(comments))
+    return replace(table, notes=(*notes, *remarks), is_whole=len(cells) != most)
+
+
+def _neighbours(file: File, separator: str) -> Table:
+    lines = [line for line in file.text().split("\n") if not COMMENT.match(line)]
+    lists = [(node, [*filter(None, others)]) for node, *others in _split(lines, separator)[0]]
+    sources = [node for node, others in lists for _ in others or [node]]
+    targets = [other for node, others in lists for other in others or [node]]
+    return table_of(file.name, [("source", sources), ("target", targets)])
 
 
 def _separator(file: File, lines: list[str], of_edges: bool) -> str:
@@ -94,12 +84,9 @@ def _separator(file: File, lines: list[str], of_edges: bool) -> str:
         return separator
     # Spaces also stand inside names, so in a list of nodes they need a value after them.
     known = words.ANOMALOUS_VALUES | words.NORMAL_VALUES | words.UNKNOWN_VALUES
-    last = [
-        words.keyword(line.split()[-1]) for line in lines[len(lines) // 4 :] if line.split()[1:]
-    ]
-    valued = all(
-        word in known or re.fullmatch(r"[-+]?[\d.e-]+|train|val|test", word) for word in last
-    )
+    spaced = [parts for parts in map(str.split, lines[len(lines) // 4 :]) if len(parts) > 1]
+    last = [words.keyword(parts[-1]) for parts in spaced]
+    valued = all(word in known or _NUMBER_OR_SPLIT.fullmatch(word) for word in last)
     return " " if len(last) > len(lines) / 3 and (of_edges or valued) else _WHOLE_LINE
 
 
@@ -133,17 +120,9 @@ def _rows(
     link = connection()
     dialect = {"delim": separator, "quote": '"', "escape": '"', "skip": skip, "header": False}
     columns = {f"c{place}": kind for place, kind in enumerate(types.values())}
+    settings = dialect | {"columns": columns, "auto_detect": False, "store_rejects": True}
     with reading(file.name, "a table"):
-        cells = scan(
-            link,
-            "read_csv",
-            file,
-            most,
-            **dialect,
-            columns=columns,
-            auto_detect=False,
-            store_rejects=True,
-        ).rename_columns(list(types))
+        cells = scan(link, "read_csv", file, most, **settings).rename_columns(list(types))
         query = "SELECT DISTINCT line, error_type, csv_line FROM reject_errors ORDER BY line"
         rejects = [(*facts, text.strip("\r\n")) for *facts, text in link.sql(query).fetchall()]
     if any(kind == "CAST" for _, kind, _ in rejects):
@@ -153,7 +132,9 @@ def _rows(
         if text.startswith(("#", "%")) or COMMENT.match(text.strip(separator)):
             comments.append(text.strip(f"{separator} "))
         elif not (most and line > most):
-            raise _bad_row(file.name, kind, text, separator, len(types), has_header)
+            raise InputError(
+                f"{file.name}: {_fault(kind, text, separator, len(types), has_header)}"
+            )
     # A comment can happen to have as many cells as a row.
     marks = pa.array(["#", "%"] if separator == " " else ["# ", "% "])
     if pc.any(marked := pc.is_in(pc.utf8_slice_codeunits(cells[0], 0, 2), marks)).as_py():
@@ -169,24 +150,18 @@ def _rows(
     return cells, [f"{file.name}: {note}" for note in notes]
 
 
-def _bad_row(
-    name: str, kind: str, text: str, separator: str, width: int, named: bool
-) -> InputError:
+def _fault(kind: str, text: str, separator: str, width: int, has_header: bool) -> str:
     if kind == "UNQUOTED VALUE":
-        return InputError(
-            f"{name}: a quote in the row {listed([text])} is never closed, or has text after it. "
+        return (
+            f"a quote in the row {listed([text])} is never closed, or has text after it. "
             "Close it, and write a quote inside quotes twice."
         )
     cells = len(_split([text[:100_000]], separator)[0][0])
-    remedy = (
-        "The file may be cut short: export it again, or delete that row."
-        if cells < width
-        else "Put quotes around cells that hold the separator."
-    )
-    remedy += " If each line is a node and its neighbours, set --layout to neighbours." * (
-        not named
-    )
-    return InputError(
-        f"{name}: the row {listed([text])} has {count(cells, 'cell')} "
-        f"where the others have {width}. {remedy}"
-    )
+    fault = f"the row {listed([text])} has {count(cells, 'cell')} where the others have {width}."
+    if cells < width:
+        fault += " The file may be cut short: export it again, or delete that row."
+    else:
+        fault += " Put quotes around cells that hold the separator."
+    if not has_header:
+        fault += " If each line is a node and its neighbours, set --layout to neighbours."
+    return fault

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
-from gadengine.io.draft import AmbiguousInput, ImportDraft, listed
+from gadengine.io.draft import ImportDraft, listed
 from gadengine.io.duck import connection
-from gadengine.io.table import DATE, Table, as_text, is_text, share, to_series, without_gaps
+from gadengine.io.table import DATE, Table, as_text, is_text, share, to_series
 from gadengine.io.words import words
 from gadengine.options.reading import DATE_ORDERS, DECIMAL_MARKS
 from gadengine.wording import count
@@ -21,6 +21,7 @@ SPELLINGS = {
     ",": r"^[-+]?(([1-9]\d{0,2}(\.\d{3})+|\d+)(,\d*)?|,\d+)([eE][-+]?\d+)?$",
 }
 UNIT = r"[$€£¥₹]|^[A-Z]{3} ?| ?[A-Za-z]{1,4}\.?$"
+NEGATIVE = r"^\((.*)\)$|^[\x{2212}\x{2013}](.*)$|^(.*)(?:-|DR)$"
 DAY_AND_MONTH = r"^(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)[-/.]\d{2,4}"
 EPOCH_UNITS = {"seconds": 1.0, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 
@@ -48,23 +49,18 @@ def units_of(table: Table, column: str) -> pa.Array | None:
     """The sign or code beside each number, where there are several."""
     if not is_text(table[column]) or table.floats(column) is not None:
         return None
-    written = pc.replace_substring_regex(without_gaps(as_text(table[column])), r"(DR|CR)$", "")
+    written = pc.replace_substring_regex(table.text(column), r"(DR|CR)$", "")
     numbers = pc.if_else(pc.match_substring_regex(written, r"\d"), written, None)
     units = as_text(pc.replace_substring_regex(numbers, r"\d[eE][-+\d]|[^\pL\p{Sc}]", ""))
-    return (
-        units
-        if pc.count_distinct(units).as_py() > 1 and units.null_count < len(units) / 2
-        else None
-    )
+    are_several = pc.count_distinct(units).as_py() > 1 and units.null_count < len(units) / 2
+    return units if are_several else None
 
 
 def _spelled_numbers(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
-    text = written = without_gaps(as_text(table[column]))
+    text = written = table.text(column)
     if share(written, r"^[-+]?[\d.,]*$") < 1:
         text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), r" ?CR$|%", "")
-        text = pc.replace_substring_regex(
-            text, r"^\((.*)\)$|^[\x{2212}\x{2013}](.*)$|^(.*)(?:-|DR)$", r"-\1\2\3"
-        )
+        text = pc.replace_substring_regex(text, NEGATIVE, r"-\1\2\3")
         has_units = share(text, UNIT) > 0.8
         text = pc.replace_substring_regex(text, UNIT if has_units else "[$€£¥₹]", "")
         text = pc.replace_substring_regex(text, "[' ]", "")
@@ -87,23 +83,16 @@ def _decimal_mark(table: Table, column: str, text: pa.Array, fits: dict[str, pa.
     marked = text.filter(pc.and_(fits["."], pc.match_substring_regex(text, r"[.,]")))
     if point != comma or len(marked) == 0:
         return "." if point >= comma else ","
-    implied = {
-        mark
-        for other in table.columns
-        for mark, rival in (DECIMAL_MARKS, DECIMAL_MARKS[::-1])
-        if share(table.sample(other), SPELLINGS[mark])
-        > share(table.sample(other), SPELLINGS[rival])
-    }
+    leads = [table.share(c, SPELLINGS["."]) - table.share(c, SPELLINGS[","]) for c in table.columns]
+    implied = {"." if lead > 0 else "," for lead in leads if lead}
     if len(implied) == 1:
         return implied.pop()
     if table.separator != ";" and share(marked, ",") == 0:
         return "."
-    raise AmbiguousInput(
-        f"{table.name}: in column {column!r}, {marked[0].as_py()!r} may have a decimal mark or a "
-        "thousands mark. Which is this file's decimal mark?",
-        "decimal",
-        DECIMAL_MARKS,
+    doubt = (
+        f"in column {column!r}, {marked[0].as_py()!r} may have a decimal mark or a thousands mark"
     )
+    raise table.question(f"{doubt}. Which is this file's decimal mark?", "decimal", DECIMAL_MARKS)
 
 
 def read_times(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
@@ -127,12 +116,12 @@ def read_times(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
 
 def read_clock(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
     """Times of day, or hours, in seconds. A gap is midnight."""
-    if table.kinds[column] in ("whole", "fraction"):
+    if table.is_numeric(column):
         hours = read_numbers(table, column, draft)
         if np.fmax.reduce(hours) > 24:
             raise table.error(f"{column!r} holds no hours. Write them as 09:15, or set --time.")
         return np.nan_to_num(hours) * 3600
-    text = without_gaps(as_text(table[column]))
+    text = table.text(column)
     clock = _parsed(text, "%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M:%S %p", "%I:%M %p", "%I:%M%p")
     _note_unread(table, column, text.filter(np.isnat(clock)), "times of day", draft)
     return np.nan_to_num((clock - clock.astype("datetime64[D]")) / np.timedelta64(1, "s"))
@@ -160,7 +149,7 @@ def _dates(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
     for moment in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
         with suppress(pa.ArrowInvalid):
             return table[column].cast(moment, safe=False).to_numpy()
-    written = without_gaps(as_text(table[column]))
+    written = table.text(column)
     text = pc.if_else(pc.match_substring_regex(written, DATE), written, None)
     day_first = _is_day_first(table, column, text.drop_null(), draft)
     with warnings.catch_warnings(action="ignore"):
@@ -192,20 +181,15 @@ def _is_day_first(table: Table, column: str, text: pa.Array, draft: ImportDraft)
         )
     # Nobody writes the month first with dots.
     if len(possible) == 2 and (first != second).any() and parts.field("mark")[0].as_py() != ".":
-        raise AmbiguousInput(
-            f"{table.name}: in column {column!r}, dates such as {text[0].as_py()!r} may start "
-            "with the day or with the month.",
-            "dates",
-            DATE_ORDERS,
-        )
+        doubt = f"dates such as {text[0].as_py()!r} may start with the day or with the month"
+        raise table.question(f"in column {column!r}, {doubt}.", "dates", DATE_ORDERS)
     draft.note(table, f"the dates in {column!r} are read {possible[0]}.")
     return possible[0] == "day-first"
 
 
 def _note_unread(table: Table, column: str, cells: pa.Array, kind: str, draft: ImportDraft) -> None:
     if len(cells := cells.drop_null()):
+        unread, examples = count(len(cells), "cell"), listed(pc.unique(cells[:100]).to_pylist(), 3)
         draft.note(
-            table,
-            f"{column!r} holds {kind}, but for {count(len(cells), 'cell')} "
-            f"taken as missing: {listed(pc.unique(cells[:100]).to_pylist(), 3)}.",
+            table, f"{column!r} holds {kind}, but for {unread} taken as missing: {examples}."
         )

@@ -72,6 +72,7 @@ HELD_QUALIFIERS = (
 SPLIT = _set("split set subset fold partition")
 ANOMALY_TYPE = _set("type kind pattern typology")
 RING = _set("ring")
+TRUTH = ANOMALY_TYPE | RING
 TRUTH_QUALIFIERS = FRAUD | IDENTIFIER | _set("alert scheme attack planted label of")
 COLUMN_WORDS = (
     frozenset().union(
