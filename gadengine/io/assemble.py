@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,12 @@ from gadengine import wording
 from gadengine.errors import InputError
 from gadengine.graph import UNASSIGNED, UNKNOWN, Graph, changed
 from gadengine.io.attributes import split_columns, split_matrix
-from gadengine.io.draft import ImportDraft, listed
+from gadengine.io.draft import ImportDraft, listed, unused
 from gadengine.io.identifiers import Holding, as_identifiers, linking_columns
 from gadengine.io.ids import as_ids, places
-from gadengine.io.labels import find_label, read_labels
+from gadengine.io.labels import find_label, find_split, read_labels, read_split
 from gadengine.io.limits import check_claim
-from gadengine.io.matching import NodeTable, match, table_keys
+from gadengine.io.matching import NodeTable, Spellings, match, table_keys
 from gadengine.io.nodes import describe_nodes
 from gadengine.io.rows import Rows
 from gadengine.io.table import Dataset, Table, as_text, to_series
@@ -31,19 +32,20 @@ def assemble(
     ids, position, aliases = _all_ids(dataset, rows.ids, nodes, draft)
     check_claim(title, len(ids), "nodes")
     check_claim(title, len(dataset.edges), "rows")
-    events = rows.fields["events"]
+    events, spellings = rows.fields["events"], [ids, *aliases]
     events = events.assign(**{end: position[events[end]] for end in ("source", "target")})
-    fields = rows.fields | {"events": events, "split": _ready_split(dataset, ids, draft)}
-    seed = draft.options.split_seed or 0
-    graph = Graph(pd.Index(to_series(ids)), **fields, title=title, split_seed=seed)
+    fields: dict[str, Any] = rows.fields | {"events": events, "title": title}
+    split, seed = _ready_split(dataset, ids, draft), draft.options.split_seed or 0
+    graph = Graph(pd.Index(to_series(ids)), **fields, split=split, split_seed=seed)
     if rows.describes_nodes:
         roles = {"node_id": draft.roles["source"], "label": draft.roles["row_label"] or None}
         own = replace(dataset.edges, roles=roles)
     holdings = [h._replace(nodes=np.append(position, -1)[h.nodes]) for h in rows.holdings]
     with ThreadPoolExecutor(1) as pool:
         pool.submit(getattr, graph, "event_adjacency")
-        tables = [match(t, "node_id", ids, aliases, draft) for t in (own, nodes) if t is not None]
-    graph = _described(graph, ids, aliases, tables, labels, holdings, draft)
+        tables = [match(t, "node_id", spellings, draft) for t in (own, nodes) if t is not None]
+    graph = _with_identifiers(graph, tables, holdings, draft)
+    graph = _described(graph, spellings, tables, labels, draft)
 
     table, sparse = split_columns(title, graph.attributes)
     if dataset.features is not None:  # nodes from other tables come after its rows
@@ -64,48 +66,51 @@ def annotate(graph: Graph, nodes: Table | None, labels: Table | None, draft: Imp
     ids = pa.array(graph.ids.astype(str).to_numpy(object), pa.string())
     if labels is not None:
         graph = changed(graph, split=None, anomaly_types=None, planted_rings=None)
-    tables = [] if nodes is None else [match(nodes, "node_id", ids, [], draft)]
-    return _described(graph, ids, [], tables, labels, [], draft)
+    tables = [] if nodes is None else [match(nodes, "node_id", [ids], draft)]
+    return _described(_with_identifiers(graph, tables, [], draft), [ids], tables, labels, draft)
 
 
-def _described(
-    graph: Graph,
-    ids: pa.Array,
-    aliases: list[pa.Array],
-    tables: list[NodeTable],
-    labels: Table | None,
-    holdings: list[Holding],
-    draft: ImportDraft,
+def _with_identifiers(
+    graph: Graph, tables: list[NodeTable], holdings: list[Holding], draft: ImportDraft
 ) -> Graph:
     for source in tables:
-        if "node_id" not in source.table.roles:
-            draft.counts["nodes_without_attributes"] = int(np.sum(source.rows < 0))
         for column in linking_columns(source.table, source.free, source.id_column, draft):
             values = as_text(source.table[source.take(column)])
             holdings.append(Holding(column, source.nodes, values))
     found, wanted = {h.column.casefold() for h in holdings}, draft.options.link_by or ()
     if len(found) < len(set(map(str.casefold, wanted))):
         raise InputError(f"--link-by names {listed(wanted)}, and not all are columns.")
-    if (identifiers := as_identifiers(holdings, len(graph), draft)) is not None:
-        graph = changed(graph, identifiers=identifiers)
-    if labels is not None and (by_row := _row_labels(graph, labels, draft)) is not None:
-        graph, labels = changed(graph, event_labels=by_row), None
-    label_table = None if labels is None else match(labels, "label_id", ids, aliases, draft)
+    identifiers = as_identifiers(holdings, len(graph), draft)
+    return graph if identifiers is None else changed(graph, identifiers=identifiers)
+
+
+def _described(
+    graph: Graph, ids: Spellings, tables: list[NodeTable], labels: Table | None, draft: ImportDraft
+) -> Graph:
+    # A label table is about rows if it has their id column, under a name that no node's has.
+    row_id = "" if draft.options.label_id else draft.roles.get("row_id", "")
+    if labels is not None and row_id.casefold() not in ("", "id") and (own := labels.find(row_id)):
+        graph, labels = _with_row_labels(graph, labels, own, draft), None
+    label_table = None if labels is None else match(labels, "label_id", ids, draft)
     return describe_nodes(graph, tables, label_table, draft)
 
 
-def _row_labels(graph: Graph, table: Table, draft: ImportDraft) -> np.ndarray | None:
-    """A label table is about rows if it has their id column, under a name that no node's has."""
-    name = draft.roles.get("row_id") or "id"
-    if name.casefold() == "id" or draft.options.label_id or not (column := table.find(name)):
-        return None
+def _with_row_labels(graph: Graph, table: Table, column: str, draft: ImportDraft) -> Graph:
+    keys = as_ids(table[column])
+    found = places(pa.array(graph.events["id"]).cast(pa.string()), keys).fill_null(-1).to_numpy()
+    if (found < 0).all() and not draft.partial:
+        raise table.error(f"no row has its {column!r}. Write ids alike in both files.")
     free = [other for other in table.columns if other != column]
+    if split := find_split(table, free, True):
+        free.remove(split)
+        graph = changed(graph, event_split=read_split(table, split, found))
     label = table.chosen("label", draft.options.label) or find_label(table, free, True)
-    given = read_labels(table, label, draft, of_rows=True)
-    found = places(pa.array(graph.events["id"]).cast(pa.string()), as_ids(table[column]))
-    matches = len(found) - found.null_count
+    given = pd.Series(read_labels(table, label, draft, of_rows=True))
+    labels = given.groupby(to_series(keys), dropna=False).transform("max")  # anomalous wins
+    matches = np.sum(found >= 0)
     draft.note(table, f"{matches:,} rows have their {column!r} among its {len(table):,}.")
-    return np.append(given, np.int8(UNKNOWN))[found.fill_null(-1).to_numpy()]
+    draft.notes += unused(table.name, set(free) - {label})
+    return changed(graph, event_labels=np.append(labels, np.int8(UNKNOWN))[found])
 
 
 def _all_ids(
@@ -119,8 +124,8 @@ def _all_ids(
     declared, aliases = pa.array([], pa.string()), []
     if (own := dataset.nodes) is not None:
         declared = pc.unique(as_ids(own[own.roles["node_id"]]).drop_null())
-        spellings = ("name", "label", own.roles.get("index"))
-        names = [as_ids(own[column]) for column in spellings if column in own.columns]
+        alternatives = ("name", "label", own.roles.get("index"))
+        names = [as_ids(own[column]) for column in alternatives if column in own.columns]
         aliases = [name for name in names if len(name.unique()) == len(name) == len(declared)]
     others = used.filter(places(used, declared).is_null()) if len(declared) else used
     if nodes is not None:

@@ -51,9 +51,8 @@ def row_attribute(table: Table, column: str) -> pd.Series:
 
 def _is_code(table: Table, column: str) -> bool:
     """Whether whole numbers name things: "account_no" and 007 do, "no_of_cards" does not."""
-    is_named = words.mentions(column, words.CODE) or any(
-        word in words.IDENTIFIER for word in words.words(column)[1:][-1:]
-    )
+    suffix = set(words.words(column)[1:][-1:])
+    is_named = words.mentions(column, words.CODE) or bool(suffix & words.IDENTIFIER)
     return is_named or table.share(column, r"^0\d") > 0
 
 
@@ -63,10 +62,8 @@ def read_category(table: Table, column: str, text: pa.Array, draft: ImportDraft)
     if len(category.cat.categories) > MOST_SPELLINGS:
         return category
     commonest: dict[str, str] = {}
-    spelling = {
-        value: commonest.setdefault(words.keyword(value), value)
-        for value in category.value_counts().index
-    }
+    by_frequency = category.value_counts().index
+    spelling = {value: commonest.setdefault(words.keyword(value), value) for value in by_frequency}
     if merged := [value for value, common in spelling.items() if value != common]:
         draft.note(table, f"in {column!r}, other spellings are merged: {listed(merged)}.")
         return category.map(spelling).astype(TEXT).astype("category")

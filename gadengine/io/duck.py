@@ -40,7 +40,7 @@ def read_parquet(file: File, most: int | None) -> Table:
         facts = pyarrow.parquet.read_metadata(file.path)
         check_claim(file.name, facts.num_rows, "rows")
         check_claim(file.name, facts.num_rows * facts.num_columns, "cells")
-        cells = scan(connection(), "read_parquet", file, most)
+        cells = scan(connection(), "read_parquet", file, most).flatten()
         columns, roles = dict(zip(cells.column_names, cells.columns, strict=True)), {}
         # pandas keeps a frame's index in the metadata: as a column's name, or as a range.
         saved = facts.schema.to_arrow_schema().pandas_metadata or {}
@@ -61,8 +61,16 @@ def read_json_records(file: File, most: int | None) -> Table:
     with reading(file.name, "JSON records"):
         file, link = file.as_text(), connection()
         path = glob.escape(str(file.path.absolute()))
-        found = link.read_json(path, sample_size=-1, maximum_depth=1, hive_partitioning=False)
-        keys = found.columns
-        cells = scan(link, "read_json", file, most, columns=dict.fromkeys(keys, "VARCHAR"))
-    columns = zip(keys, cells.columns, strict=True)
+        found = link.read_json(path, sample_size=-1, maximum_depth=2, hive_partitioning=False)
+        types = dict(zip(found.columns, map(_as_text_type, found.types), strict=True))
+        cells = scan(link, "read_json", file, most, columns=types).flatten()
+    columns = zip(cells.column_names, cells.columns, strict=True)
     return table_of(file.name, columns, is_whole=len(cells) != most)
+
+
+def _as_text_type(kind: Any) -> str:
+    """An object's fields become columns, as in "amount.currency"."""
+    import duckdb
+
+    fields = {key: "TEXT" for key, _ in kind.children} if kind.id == "struct" else {}
+    return str(duckdb.struct_type(fields)) if fields else "TEXT"

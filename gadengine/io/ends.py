@@ -1,5 +1,6 @@
 """Which columns of a table are the two ends of its rows."""
 
+from functools import partial
 from itertools import combinations
 
 import pyarrow as pa
@@ -16,6 +17,8 @@ from gadengine.options import ReadOptions
 MOST_CANDIDATES = 12
 _MEASURES = words.AMOUNT | words.RATING | words.TIME | words.PROPERTY | words.DEBIT | words.CREDIT
 _BANK_QUALIFIERS = words.SIDES | words.IDENTIFIER | words.CODE | words.NAME
+_OPPOSITE_OF_SOURCE = frozenset({"target", "tgt", "dst", "dest", "destination", "sink"})
+_SENDERS = (words.ACTOR | words.SOURCE) - {"source"}
 End = tuple[str, ...]
 
 
@@ -36,6 +39,8 @@ def find_ends(table: Table, options: ReadOptions) -> tuple[End, End]:
     links = [table.find(column) for column in options.link_by or ()]
     plausible = [c for c in table.columns if _could_be_ids(table, c) or len(table.columns) == 2]
     plausible = [column for column in plausible if column not in links]
+    if len(plausible) > 2:
+        plausible = [column for column in plausible if not _is_detail(table, column, plausible)]
     source, target = (end[-1] if end else None for end in given)
     source = source or _named_end(table, plausible, "source", target)
     if given[1] is None:
@@ -104,6 +109,25 @@ def _could_be_ids(table: Table, column: str) -> bool:
     return len(table.sample(column)) > 0
 
 
+def _is_detail(table: Table, column: str, columns: list[str]) -> bool:
+    """A name beside its id, or a "source" such as web or app beside the party itself."""
+    others = [other for other in columns if other != column]
+    *whose, last = words.words(column) or [""]
+    if whose and last == "name":
+        return any(words.words(other) in (whose, [*whose, "id"]) for other in others)
+    if "source" not in (*whose, last) or mentions(column, words.NODE | words.HELD):
+        return False
+    is_paired = any(mentions(c, _OPPOSITE_OF_SOURCE) or _overlap(table, column, c) for c in others)
+    return not is_paired and any(mentions(c, _SENDERS) for c in others)
+
+
+def _overlap(table: Table, first: str, second: str) -> bool:
+    ids = [set(table.sample(column).to_pylist()) for column in (first, second)]
+    # Small counts and ratings fall among numeric ids by chance, but cover few of them.
+    least = 0 if table.kinds[first] == "text" else max(map(len, ids)) / 10
+    return len(ids[0] & ids[1]) > least
+
+
 def _named_end(table: Table, columns: list[str], side: str, taken: str | None) -> str | None:
     own, other = (words.SOURCE, words.TARGET)[:: 1 if side == "source" else -1]
     terse = frozenset({"start" if side == "source" else "end"})
@@ -128,18 +152,15 @@ def _named_nodes(columns: list[str], wanted: int) -> list[str]:
     """Columns named after what a node is, such as an account, or a user and a product."""
     actors = [column for column in columns if mentions(column, words.ACTOR)]
     items = [c for c in columns if mentions(c, words.ITEM) and c not in actors]
-    return next((found for found in (actors, actors + items) if len(found) == wanted), [])
+    holders = [column for column in actors if not kind_of(column)]  # of a card, say
+    goods = [column for column in items if not kind_of(column)]
+    readings = (holders, holders + goods, actors, actors + items)
+    return next((found for found in readings if len(found) == wanted), [])
 
 
 def _ends_by_values(table: Table, columns: list[str], known: str | None) -> list[str]:
     """The two ends of an edge draw on the same ids; without names they also come first."""
-
-    def overlap(first: str, second: str) -> bool:
-        ids = [set(table.sample(column).to_pylist()) for column in (first, second)]
-        # Small counts and ratings fall among numeric ids by chance, but cover few of them.
-        least = 0 if table.kinds[first] == "text" else max(map(len, ids)) / 10
-        return len(ids[0] & ids[1]) > least
-
+    overlap = partial(_overlap, table)
     if known:
         return [column for column in columns if overlap(known, column)]
     if not table.has_header and len(columns) > 2:

@@ -1,7 +1,5 @@
 """A Graph for other programs: as a PyG Data, or as a MATLAB file."""
 
-from __future__ import annotations
-
 import io
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +18,7 @@ if TYPE_CHECKING:
 _HEADER_TEXT = 116  # bytes of free text that open a MATLAB file
 
 
-def to_pyg(graph: Graph) -> Data:
+def to_pyg(graph: Graph) -> "Data":
     """``x``, ``edge_index``, ``y`` (-1 is unknown), the masks of a given split, and ``node_id``.
 
     A directed graph keeps its rows, with any ``amount``, ``currency``, ``rating``, ``time`` and
@@ -97,9 +95,7 @@ def to_mat(graph: Graph) -> bytes:
 
 
 def _masks(graph: Graph) -> dict[str, np.ndarray]:
-    if graph.split is None:
-        return {}
-    return {key: graph.split == part for part, key in MASKS.items()}
+    return {} if graph.split is None else {key: graph.split == part for part, key in MASKS.items()}
 
 
 def _attribute_matrix(graph: Graph) -> np.ndarray | sp.csr_array:

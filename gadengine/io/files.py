@@ -10,7 +10,7 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePath
 from typing import IO, Any
@@ -67,7 +67,7 @@ class File:
 
     def holding(self, content: bytes) -> "File":
         (path := self.scratch / "text").write_bytes(content)
-        return File(self.name, self.suffix, path, self.scratch)
+        return replace(self, path=path)
 
     def as_text(self) -> "File":
         """In UTF-8 with one kind of line end, as DuckDB needs. Most files are so already."""

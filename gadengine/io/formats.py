@@ -3,16 +3,22 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import reduce
+from pathlib import PurePath
+from urllib.parse import unquote
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from gadengine.errors import InputError
 from gadengine.io import duck, markup, matrices, networks, pyg
-from gadengine.io.files import File, FileInput, each_file, opened
+from gadengine.io.files import File, FileInput, Upload, each_file, opened
 from gadengine.io.sheets import read_workbook
-from gadengine.io.table import Dataset, Table, as_text, joined
+from gadengine.io.table import Dataset, Table, as_text, is_text, joined
 from gadengine.io.text import read_text
 from gadengine.options import ReadOptions
+from gadengine.wording import count
 
 GRAPH_READERS: dict[str, Callable[[File], Dataset]] = {
     ".mat": matrices.read_mat,
@@ -57,7 +63,11 @@ def read_files(
                 if role == "graph" and len(files) == 1:
                     return reader(file)
                 raise InputError(f"{file.name} is no table. Give it alone, as the graph.")
-            found.append(_without_total(_table(file, kind, role, options, most)))
+            table = _without_total(_without_headings(_table(file, kind, role, options, most)))
+        if len(table):
+            found.append(_with_partitions(table, source) if len(files) > 1 else table)
+    if not found:
+        raise InputError(f"{table.name} has column names but no rows. Export it again.")
     table = found[0] if len(found) == 1 else joined(found)
     return as_dataset(table, options) if role == "graph" else table
 
@@ -69,23 +79,45 @@ def _table(file: File, kind: str, role: str, options: ReadOptions, most: int | N
             "error page in its place: download it again."
         )
     if kind in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
-        table = read_workbook(file, role, options)
-    elif kind in (".parquet", ".pq"):
-        table = duck.read_parquet(file, most)
-    elif kind in JSON_LINES:
-        table = duck.read_json_records(file, most)
-    else:
-        table = read_text(file, role, options, most)
-    if not len(table):
-        raise InputError(f"{file.name} has column names but no rows. Export it again.")
+        return read_workbook(file, role, options)
+    if kind in (".parquet", ".pq"):
+        return duck.read_parquet(file, most)
+    if kind in JSON_LINES:
+        return duck.read_json_records(file, most)
+    return read_text(file, role, options, most)
+
+
+def _with_partitions(table: Table, source: FileInput) -> Table:
+    """A folder such as date=2024-01-31 holds a column that its files leave out."""
+    for folder in () if isinstance(source, Upload) else PurePath(source).parent.parts:
+        column, _, value = folder.partition("=")
+        if value and column.isidentifier() and not table.find(column):
+            cells = pa.repeat(unquote(value), len(table))
+            table = replace(table, cells=table.cells.append_column(column, cells))
     return table
 
 
+def _without_headings(table: Table) -> Table:
+    """Drop a rule of dashes under the header, and the header where it comes again."""
+    if not table.has_header or not all(map(is_text, table.cells.columns[:2])):
+        return table
+    again = reduce(pc.and_, (pc.equal(table[column], column) for column in table.columns[:2]))
+    top = "".join(str(column[0].as_py() or "") for column in table.cells.columns if len(column))
+    is_ruled = re.fullmatch(r"[-=: ]{6,}", top) is not None
+    if not (is_ruled or pc.any(again).as_py()):
+        return table
+    cells = table.cells.filter(pc.invert(again.fill_null(False)))[int(is_ruled) :]
+    note = f"{table.name}: skipped {count(len(table) - len(cells), 'line')} of headings."
+    return replace(table, cells=cells, notes=(*table.notes, note))
+
+
 def _without_total(table: Table) -> Table:
+    if len(table) < 2:
+        return table
     last = [as_text(column[-1:])[0].as_py() or "" for column in table.cells.columns[:3]]
     sums = re.fullmatch(r"(?i)(grand )?(totals?|sum):?", last[0])
     # A company of that name would have a counterparty, or other rows.
-    if not sums or re.match(r"[^\W\d]", "".join(last[1:2])) or len(table) == 1:
+    if not sums or re.match(r"[^\W\d]", "".join(last[1:2])):
         return table
     if last[0] in table.sample(table.columns[0]).to_pylist()[: len(table) - 1]:
         return table

@@ -27,6 +27,8 @@ def find_start(
     # A spreadsheet pads a title with empty cells.
     while len(indices) > 1 and _is_title(rows[indices[0]], rows[indices[-1]]):
         indices.pop(0)
+    # Exports that were joined end to end repeat their header.
+    indices = [index for index in indices if rows.index(rows[index]) == index]
     table = [rows[index] for index in indices]
     named = (p for p in _header_candidates(table) if _is_header(table[p], table[p + 1 :]))
     place = None if header is False else next(named, 0 if header else None)

@@ -78,10 +78,8 @@ def as_identifiers(holdings: list[Holding], size: int, draft: ImportDraft) -> Id
         "--link-by chooses the columns."
     )
     if len(crowds := table["value"][found.holders > found.most_holders]):
-        draft.notes.append(
-            f"Values that more than {found.most_holders:,} nodes share are kept, and link nobody: "
-            f"{listed(crowds, 3)}."
-        )
+        crowded = f"Values that more than {found.most_holders:,} nodes share"
+        draft.notes.append(f"{crowded} are kept, and link nobody: {listed(crowds, 3)}.")
     return found
 
 

@@ -13,6 +13,7 @@ from gadengine.io.table import SAMPLE_ROWS, Table, as_text
 from gadengine.io.words import mentions
 
 MOST_VALUES = 100
+_LABEL_QUALIFIERS = words.ACTOR | {"ground", "true", "transaction", "txn", "tx"}
 _LABEL_WORDS = words.LABEL | words.FRAUD | words.DECISION
 SPLITS = {
     **dict.fromkeys(["train", "training"], TRAIN),
@@ -69,14 +70,16 @@ def read_labels(table: Table, column: str, draft: ImportDraft, of_rows: bool = F
     return np.array([meanings.get(value, UNKNOWN) for value in keywords], np.int8)[codes]
 
 
-def read_split(table: Table, column: str) -> np.ndarray:
+def read_split(table: Table, column: str, rows: np.ndarray | None = None) -> np.ndarray:
+    """The part of every row, or of these, where -1 stands for none."""
     keywords, codes = keywords_by_row(table, column)
     if strange := set(keywords) - SPLITS.keys() - words.UNKNOWN_VALUES:
         raise table.error(
             f"column {column!r} holds {listed(sorted(strange))}. "
             "Write train, val or test, or leave the cell empty."
         )
-    return np.array([SPLITS.get(value, UNASSIGNED) for value in keywords], np.int8)[codes]
+    parts = np.array([SPLITS.get(value, UNASSIGNED) for value in keywords], np.int8)[codes]
+    return parts if rows is None else np.append(parts, np.int8(UNASSIGNED))[rows]
 
 
 def keywords_by_row(table: Table, column: str) -> tuple[list[str], np.ndarray]:
@@ -138,7 +141,7 @@ def label_columns(table: Table, columns: list[str]) -> list[str]:
         parts = set(words.words(column)) - {"is"}
         is_named = [
             bool(parts & words.FRAUD) and not parts & (words.ANOMALY_TYPE | words.PROPERTY),
-            words.names_only(column, words.LABEL, words.ACTOR | {"ground", "true"}),
+            words.names_only(column, words.LABEL, _LABEL_QUALIFIERS),
             words.names_only(column, words.SUSPICION, frozenset({"is"})),
         ]
         if not any(is_named) or not (values := distinct_keywords(table, column, 10)):

@@ -16,6 +16,9 @@ from gadengine.io.table import Table, as_text
 from gadengine.io.words import mentions
 from gadengine.options import flag
 
+Spellings = list[pa.Array]
+"""The nodes' ids, then any other names that tell them all apart."""
+
 
 @dataclass
 class NodeTable:
@@ -44,11 +47,10 @@ class NodeTable:
         return as_text(self.table[column]).take(pa.array(self.rows, mask=self.rows < 0))
 
 
-def match(
-    table: Table, option: str, ids: pa.Array, aliases: list[pa.Array], draft: ImportDraft
-) -> NodeTable:
+def match(table: Table, option: str, spellings: Spellings, draft: ImportDraft) -> NodeTable:
     """By id or, if that matches no row, by another name that the graph's file gives its nodes."""
-    for known in (ids, *aliases):
+    ids = spellings[0]
+    for known in spellings:
         columns, keys = table_keys(table, option, known, draft)
         if (found := places(keys, known)).null_count < len(found):
             break
@@ -81,6 +83,8 @@ def _count_rows(source: NodeTable, kind: str, keys: pa.Array, draft: ImportDraft
         f"{kind}_rows_with_blank_id": keys.null_count,
         f"{kind}_rows_matching_no_node": len(strangers),
     }
+    if kind == "node":
+        draft.counts["nodes_without_attributes"] = len(source.rows) - used
     if repeated and kind == "node":
         draft.note(table, "of a repeated id, the first row gives the attributes.")
     if len(strangers) and not draft.partial:

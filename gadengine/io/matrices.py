@@ -15,7 +15,7 @@ from gadengine.graph import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
 from gadengine.io.draft import listed, unused
 from gadengine.io.files import File, reading
 from gadengine.io.limits import check_claim, check_graph_size, check_unpacked
-from gadengine.io.table import Dataset, table_of
+from gadengine.io.table import ENDS, Dataset, table_of
 
 ADJACENCY = ("network", "adj", "adjacency", "adj_matrix", "a", "homo")
 EDGE_LIST = ("edge_index", "edges")
@@ -111,7 +111,9 @@ def from_arrays(
     splits = _splits(name, arrays, size) if "label" in nodes else None
     said += unused(name, (key for key in given if key.lower() in arrays))
     roles = {"node_id": "node"} | {role: role for role in ("label", "name") if role in nodes}
-    ends = {role: role for role in ("source", "target", "relation") if role in edges}
+    ends = ENDS | ({"relation": "relation"} if "relation" in edges else {})
+    if "edge_y" in edges and set(pd.Series(edges["edge_y"]).dropna()) <= {0, 1}:
+        ends["row_label"] = "edge_y"
     rows = table_of(name, edges.items(), roles=ends, notes=tuple(said))
     return Dataset(rows, table_of(name, nodes.items(), roles=roles), directed, features, splits)
 

@@ -23,13 +23,10 @@ def read_money(table: Table, roles: dict[str, Any], draft: ImportDraft) -> tuple
     if roles["amount"]:
         balance = read_numbers(table, column, draft)
     else:
-        debit, credit = (
-            np.abs(read_numbers(table, name, draft)) if name else np.full(len(table), np.nan)
-            for name in (roles["debit"], roles["credit"])
-        )
+        debit, credit = (_entries(table, roles[side], draft) for side in ("debit", "credit"))
         if (both := (debit > 0) & (credit > 0)).any():
             raise table.error(f"row {both.argmax() + 1:,} has a debit and a credit. Set --amount.")
-        balance = np.where((debit > 0) | np.isnan(credit), -debit, credit)
+        balance = np.where((np.abs(debit) > 0) | np.isnan(credit), -debit, credit)
     # A weight may be below zero. Money is not: its sign says which way it runs.
     is_weight = roles["amount"] and (not table.has_header or "weight" in words.words(column))
     if is_weight and not draft.options.signed:
@@ -50,6 +47,12 @@ def read_money(table: Table, roles: dict[str, Any], draft: ImportDraft) -> tuple
     return columns, (balance > 0) if signed else forward
 
 
+def _entries(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
+    """Debits or credits, above zero however they are written; a reversal is below."""
+    numbers = read_numbers(table, column, draft) if column else np.full(len(table), np.nan)
+    return -numbers if np.sum(numbers < 0) > np.sum(numbers > 0) else numbers
+
+
 def _as_statement(
     table: Table, roles: dict[str, Any], balance: np.ndarray, asked: bool | None
 ) -> tuple[np.ndarray, bool]:
@@ -59,15 +62,19 @@ def _as_statement(
     if asked is False or (asked is None and settled):
         return balance, False
     ends = roles["source"] + roles["target"]
-    markers = [c for c in table.columns if c not in ends and _marks_direction(table, c)]
+    is_statement = "counter" in ends[-1].lower()
+    markers = [c for c in table.columns if c not in ends and _marks_side(table, c, is_statement)]
     if markers and not (balance < 0).any():
         values, codes = keywords_by_row(table, markers[0])
-        return np.where(np.isin(values, list(_OUT))[codes], -balance, balance), True
+        return np.where(np.isin(values, list(_IN))[codes], balance, -balance), True
     share_out = np.mean(balance < 0)
-    looks_so = share_out > 0.5 or (share_out and "counter" in ends[-1].lower())
+    looks_so = share_out > 0.5 or (share_out and is_statement)
     return balance, bool(asked or looks_so or not roles["amount"])
 
 
-def _marks_direction(table: Table, column: str) -> bool:
-    values = distinct_keywords(table, column, 2)
-    return bool(values & _OUT and values & _IN)
+def _marks_side(table: Table, column: str, is_statement: bool) -> bool:
+    """A statement may hold credits alone, or fees too. A credit card is no credit."""
+    values = distinct_keywords(table, column, 10)
+    is_pair = len(values) == 2 and values & _OUT and values & _IN
+    has_credits = is_statement and values & {"cr", "credit"} and values <= _OUT | _IN | {"fee"}
+    return bool(is_pair or has_credits) and not words.mentions(column, words.MEANS)

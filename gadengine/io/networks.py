@@ -10,28 +10,32 @@ from gadengine.errors import InputError
 from gadengine.io.draft import unused
 from gadengine.io.files import File, reading
 from gadengine.io.limits import check_graph_size
-from gadengine.io.table import Dataset, Table, table_of
+from gadengine.io.table import ENDS, Dataset, Table, table_of
 
 NUMBER = "(number)"
-ENDS = {"source": "source", "target": "target"}
+_MULTIGRAPH_KEYS = ("key", "networkx_key", "id")  # in JSON, GEXF and GraphML
 _PAJEK_SECTION = r"(?i)(?<=\n)(?=\*(?:network|partition|vector|cluster|perm|hier))"
 Records = Sequence[Mapping[Any, Any]]
 
 
 def from_networkx(name: str, graph: Any, directed: bool | None = True) -> Dataset:
-    """A multigraph's keys are relations, unless they only count."""
     ids = {node: str(node) for node in graph}
     if len(set(ids.values())) < len(ids):
         raise InputError(f"{name} has nodes that read alike, as 1 and '1' do. Rename them.")
     links = list(graph.edges(keys=True, data=True) if graph.is_multigraph() else graph.edges.data())
-    keyed = graph.is_multigraph() and all(isinstance(link[2], str) for link in links)
-    keyed = keyed and len({link[2] for link in links}) <= max(len(links) / 2, 10)
+    keyed = graph.is_multigraph() and _are_relations({link[2] for link in links}, len(links))
     edges = [
         {**({"relation": key[0]} if keyed else {}), **data, "source": ids[u], "target": ids[v]}
         for u, v, *key, data in links
     ]
     nodes = [{**data, "id": ids[node]} for node, data in graph.nodes(data=True)]
     return from_records(name, edges, nodes, directed and graph.is_directed(), graph.graph)
+
+
+def _are_relations(keys: set[Any], edges: int) -> bool:
+    """A multigraph's keys are relations, unless they only count."""
+    are_words = all(isinstance(key, str) and not key.isdecimal() for key in keys)
+    return are_words and len(keys) <= max(edges / 2, 10)
 
 
 def read_dict_edges(file: File) -> Dataset:
@@ -64,7 +68,8 @@ def read_pajek(file: File) -> Dataset:
     network, *rest = re.split(_PAJEK_SECTION, text)
     with reading(file.name, "a Pajek network"), warnings.catch_warnings(action="ignore"):
         found = igraph.Graph.Read_Pajek(str(file.holding(network.encode()).path))
-    graph = nx.MultiDiGraph() if found.is_directed() else nx.MultiGraph()
+    has_arcs = re.search(r"(?im)^\*arcs.*\n\s*\d", network)  # igraph goes by the last section
+    graph = nx.MultiDiGraph() if found.is_directed() or has_arcs else nx.MultiGraph()
     graph.add_nodes_from((v.index + 1, {"name": v.attributes().get("name")}) for v in found.vs)
     if found.is_weighted() and set(found.es["weight"]) == {1}:  # as a matrix marks its links
         del found.es["weight"]
@@ -142,6 +147,10 @@ def from_records(
         keys = dict.fromkeys(key for row in records for key in row if key not in nested)
         return table_of(name, ((key, [row.get(key) for row in records]) for key in keys), **details)
 
+    for key in (key for key in _MULTIGRAPH_KEYS if key in edges[0] and "relation" not in edges[0]):
+        kinds = {str(edge.get(key, 0)) for edge in edges}
+        if len(kinds) < len(edges) and _are_relations(kinds, len(edges)):
+            edges = [{"relation" if k == key else k: v for k, v in e.items()} for e in edges]
     roles = ENDS if ENDS.keys() <= edges[0].keys() else {}
     node_table = table(nodes, roles={"node_id": "id", "index": NUMBER}) if nodes else None
     rows = table(edges, roles=roles, notes=unused(name, [*left, *nested]))

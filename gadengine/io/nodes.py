@@ -12,7 +12,7 @@ from gadengine import wording
 from gadengine.errors import InputError
 from gadengine.graph import Graph, changed
 from gadengine.graph.events import highest_by_node, labels_through
-from gadengine.graph.labels import ANOMALOUS, NORMAL, TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
+from gadengine.graph.labels import ANOMALOUS, NORMAL, TEST, TRAIN, UNKNOWN, VALIDATION
 from gadengine.graph.splits import labels_and_split, part_sizes
 from gadengine.io import words
 from gadengine.io.attributes import as_category, gives_label_away, read_attribute, why_useless
@@ -90,7 +90,7 @@ def _labelled(
     split, own = graph.split, graph.labels if graph.event_labels is None else graph.own_labels
     for source in filter(None, [*tables, label_table]):
         if column := source.take(find_split(source.table, source.free, source is label_table)):
-            split = np.append(read_split(source.table, column), np.int8(UNASSIGNED))[source.rows]
+            split = read_split(source.table, column, source.rows)
     holders = [label_table] if label_table else tables
     if draft.options.label and not holders:
         raise InputError("--label needs --nodes or --labels. For a label on rows, set --row-label.")

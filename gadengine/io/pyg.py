@@ -64,6 +64,8 @@ def _from_types(name: str, stores: Mapping[Any, Any]) -> Dataset:
     first = dict(zip(sizes, np.cumsum([0, *sizes.values()]), strict=False))
     links = {key: arrays for key, arrays in links.items() if key not in mirrors}
     for key, arrays in links.items():
+        if "y" in arrays:
+            arrays["edge_y"] = arrays.pop("y")
         alone = [other[1] for other in links].count(key[1]) == 1
         arrays["edge_index"] = arrays["edge_index"].T + np.array([first[key[0]], first[key[2]]])
         arrays["relation"] = np.full(len(arrays["edge_index"]), key[1] if alone else " ".join(key))

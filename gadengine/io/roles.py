@@ -92,6 +92,7 @@ def _time(table: Table, columns: list[str]) -> tuple[str, ...]:
     dates = [column for column in columns if table.kinds[column] == "date"]
     named = [c for c in dates + numeric if mentions(c, words.TIME)]
     found = [c for c in named if c in dates or not mentions(c, words.AMOUNT)] + dates
+    found.sort(key=lambda column: mentions(column, words.ACTOR | words.SIDES))  # as of a birth
     if not table.has_header:
         found = dates + [column for column in numeric if epoch_unit(sample_numbers(table, column))]
     if not found or table.share(found[0], r"[1-9]\d?:\d\d|:0?[1-9]"):

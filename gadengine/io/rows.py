@@ -53,7 +53,8 @@ def read_rows(dataset: Dataset, draft: ImportDraft) -> Rows:
 
     ids, starts, ends = _encode(id_cells(table, source), id_cells(table, target or source))
     wanted = _wanted(table, draft)
-    kept = wanted & (starts >= 0) & (ends >= 0)
+    complete = (starts >= 0) & (ends >= 0)
+    kept = wanted & complete
     if not kept.any():
         raise table.error(f"no row is left with both ends in {listed(source + target)}.")
     draft.counts |= {"rows_read": len(table), "rows_with_blank_end": int(np.sum(wanted & ~kept))}
@@ -83,7 +84,8 @@ def read_rows(dataset: Dataset, draft: ImportDraft) -> Rows:
     if not describes_nodes and (shown := [column for column in others if column not in linking]):
         draft.note(table, f"kept with each row, and not scored: {listed(shown, 20)}.")
     if table.files:
-        kept &= ~_repeats(table, _row_keys(table, ids, events, others), truth, kept, draft)
+        keys = np.where(complete, _row_keys(table, ids, events, others), 0)
+        kept &= ~_repeats(table, keys, truth, kept, draft)
 
     holdings = [Holding(c, np.where(kept, holders[c], -1), as_text(table[c])) for c in linking]
     if not kept.all():
@@ -186,7 +188,6 @@ def _repeats(
     table: Table, keys: np.ndarray, truth: dict, kept: np.ndarray, draft: ImportDraft
 ) -> np.ndarray:
     """The rows that a later file has too. That one stands, with the latest label that is known."""
-    keys = np.where(kept, keys, 0)
     repeated = kept & pd.Series(keys).duplicated(keep="last").to_numpy()
     if (labels := truth.get("event_labels")) is not None:
         latest = pd.Series(labels).mask(labels == UNKNOWN).groupby(keys).transform("last")

@@ -20,6 +20,7 @@ from gadengine.options import flag
 from gadengine.options.reading import Columns
 
 SAMPLE_ROWS = 10_000
+ENDS = {"source": "source", "target": "target"}
 TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 WHOLE = r"^[-+]?\d+$"
 NUMBER = (
@@ -237,6 +238,9 @@ def _as_arrow(values: Any) -> pa.Array | pa.ChunkedArray:
             return _spelled_out(values)
     if pa.types.is_dictionary(values.type):
         values = values.cast(values.type.value_type)
+    if pa.types.is_decimal(values.type):
+        with suppress(pa.ArrowInvalid):  # a database's 7.00 is the id 7
+            return values.cast(pa.decimal128(38))
     if pa.types.is_nested(values.type) or isinstance(values.type, pa.BaseExtensionType):
         return _spelled_out(values.to_pylist())
     if pa.types.is_binary(values.type) or pa.types.is_fixed_size_binary(values.type):

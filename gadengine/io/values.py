@@ -21,6 +21,7 @@ SPELLINGS = {
     ",": r"^[-+]?(([1-9]\d{0,2}(\.\d{3})+|\d+)(,\d*)?|,\d+)([eE][-+]?\d+)?$",
 }
 UNIT = r"[$€£¥₹]|^[A-Z]{3} ?| ?[A-Za-z]{1,4}\.?$"
+MAGNITUDE = r"(?i)\d ?(k|m|b|mm|mn|mio|bn)\.?$"
 NEGATIVE = r"^\((.*)\)$|^[\x{2212}\x{2013}](.*)$|^(.*)(?:-|DR)$"
 DAY_AND_MONTH = r"^(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)[-/.]\d{2,4}"
 EPOCH_UNITS = {"seconds": 1.0, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
@@ -49,7 +50,7 @@ def units_of(table: Table, column: str) -> pa.Array | None:
     """The sign or code beside each number, where there are several."""
     if not is_text(table[column]) or table.floats(column) is not None:
         return None
-    written = pc.replace_substring_regex(table.text(column), r"(DR|CR)$", "")
+    written = pc.replace_substring_regex(table.text(column), rf"(DR|CR)$|.*{MAGNITUDE}", "")
     numbers = pc.if_else(pc.match_substring_regex(written, r"\d"), written, None)
     units = as_text(pc.replace_substring_regex(numbers, r"\d[eE][-+\d]|[^\pL\p{Sc}]", ""))
     are_several = pc.count_distinct(units).as_py() > 1 and units.null_count < len(units) / 2
@@ -61,6 +62,7 @@ def _spelled_numbers(table: Table, column: str, draft: ImportDraft) -> np.ndarra
     if share(written, r"^[-+]?[\d.,]*$") < 1:
         text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), r" ?CR$|%", "")
         text = pc.replace_substring_regex(text, NEGATIVE, r"-\1\2\3")
+        text = pc.if_else(pc.match_substring_regex(text, MAGNITUDE), None, text)
         has_units = share(text, UNIT) > 0.8
         text = pc.replace_substring_regex(text, UNIT if has_units else "[$€£¥₹]", "")
         text = pc.replace_substring_regex(text, "[' ]", "")
@@ -105,8 +107,8 @@ def read_times(table: Table, column: str, draft: ImportDraft) -> np.ndarray:
         spelling, seconds = f"{unit} since 1970", numbers / EPOCH_UNITS[unit]
     elif low > 20_000 and high < 80_000 and "step" not in words(column):
         spelling, seconds = "spreadsheet dates", np.round((numbers - 25_569) * 86_400)
-    elif low >= 19_000_101 and high <= 21_001_231:
-        dates = _parsed(as_text(pa.array(numbers)), "%Y%m%d")
+    elif 19_000_101 <= low <= high <= 21_001_231 or 1.9e13 < low <= high < 2.1e13:
+        dates = _parsed(as_text(pa.array(numbers)), "%Y%m%d", "%Y%m%d%H%M%S")
         return dates if (np.isnat(dates) == np.isnan(numbers)).all() else numbers
     else:
         return numbers

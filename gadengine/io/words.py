@@ -29,7 +29,7 @@ TIME = _set("time timestamp date datetime ts created step datum when day at epoc
 MOMENT = TIME | _set("opened joined registered signup born dob closed updated")
 PROPERTY = _set(
     "type kind category code country city currency bank balance port status channel format "
-    "description comment memo note text score count"
+    "description comment memo note text score count age tenure gender tier segment"
 )
 FRAUD = _set(
     "fraud isfraud fraudulent fraudster anomaly anomalous outlier sar laundering illicit "
@@ -47,6 +47,7 @@ RELATION = _set("type kind relation relationship rel interaction etype format")
 CURRENCY = _set("currency ccy cur asset symbol")
 DEBIT = _set("debit debits dr out outflow withdrawal withdrawals")
 CREDIT = _set("credit credits cr in inflow deposit deposits")
+MEANS = _set("card payment method funding account")
 CHARGES = _set(
     "fee fees tax vat shipping handling insurance commission balance limit price current"
 )
@@ -61,26 +62,18 @@ IDENTIFIERS = {
     "address": _set("address addr street"),
 }
 HELD = frozenset().union(*IDENTIFIERS.values())
-HELD_QUALIFIERS = (
-    NODE
-    | SIDES
-    | _set(
-        "e billing shipping delivery mailing postal home work credit debit payment hash hashed "
-        "last login signup registration primary contact remote token"
-    )
+_USES = _set(
+    "e billing shipping delivery mailing postal home work credit debit payment hash hashed "
+    "last login signup registration primary contact remote token"
 )
+HELD_QUALIFIERS = NODE | SIDES | _USES
 SPLIT = _set("split set subset fold partition")
 ANOMALY_TYPE = _set("type kind pattern typology")
 RING = _set("ring")
 TRUTH = ANOMALY_TYPE | RING
 TRUTH_QUALIFIERS = FRAUD | IDENTIFIER | _set("alert scheme attack planted label of")
-COLUMN_WORDS = (
-    frozenset().union(
-        SOURCE, TARGET, ACTOR, ITEM, IDENTIFIER, NAME, AMOUNT, RATING, TIME, PROPERTY, FRAUD, LABEL
-    )
-    | _set("split start end is head tail subject object relation debit credit")
-    | HELD
-)
+COLUMN_WORDS = NODE | SIDES | ITEM | NAME | AMOUNT | RATING | TIME | PROPERTY | FRAUD | LABEL | HELD
+COLUMN_WORDS |= _set("split start end is head tail subject object relation debit credit")
 
 TRUE = _set("true yes y t wahr vrai ja oui")
 FALSE = _set("false no n f falsch faux nein non")

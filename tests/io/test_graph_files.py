@@ -2,6 +2,7 @@
 
 import io
 import json
+from decimal import Decimal
 
 import networkx as nx
 import numpy as np
@@ -215,3 +216,39 @@ def test_lists_of_neighbours_are_asked_about(text):
 def test_a_web_page_is_called_one():
     with pytest.raises(InputError, match="web page, not a table"):
         read_graph(file("export.csv", "\n<html><body>Sign in, please</body></html>"))
+
+
+@pytest.mark.parametrize(
+    "write",
+    [nx.generate_graphml, nx.generate_gexf, lambda graph: [json.dumps(nx.node_link_data(graph))]],
+)
+def test_a_saved_multigraphs_keys_are_relations(write):
+    graph = nx.MultiDiGraph(
+        [("a", "b", "pays", {}), ("a", "b", "calls", {}), ("b", "c", "pays", {})]
+    )
+    saved = Upload("g", "\n".join(write(graph)).encode())
+    assert summary(read_graph(saved))["links_by_relation"] == {"calls": 1, "pays": 2}
+
+
+def test_pajeks_arcs_keep_their_direction_beside_edges():
+    assert read_graph(Upload("g.net", b"*Vertices 3\n*Arcs\n1 2\n*Edges\n2 3\n")).directed
+
+
+def test_an_edge_types_y_labels_its_rows():
+    data = HeteroData()
+    data["user", "pays", "user"].edge_index = torch.tensor([[0, 1, 2], [1, 2, 0]])
+    data["user", "pays", "user"].y = torch.tensor([0, 1, 0])
+    assert as_graph(data).event_labels.tolist() == [0, 1, 0]
+
+
+def test_the_fields_of_nested_records_are_columns(pairs):
+    record = {"from": {"id": "a"}, "to": {"id": "b"}, "amount": {"value": 5, "currency": "EUR"}}
+    parquet, lines = pd.DataFrame([record]).to_parquet(), json.dumps(record).encode()
+    for graph in map(read_graph, [Upload("g.parquet", parquet), Upload("g.jsonl", lines)]):
+        assert pairs(graph) == [("a", "b")]
+        assert graph.events[["amount", "currency"]].to_numpy().tolist() == [[5, "EUR"]]
+
+
+def test_whole_decimals_are_the_same_ids_as_integers():
+    rows = pd.DataFrame({"from": [Decimal("1.00"), Decimal("2.00")], "to": [2, 3]})
+    assert list(as_graph(rows).ids) == ["1", "2", "3"]

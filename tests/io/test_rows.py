@@ -179,3 +179,79 @@ def test_of_more_than_two_labels_it_asks_which_are_normal(read):
         read(rows, labels=labels, anomalous="A")
     assert read(rows, labels=labels, anomalous="A", normal="B").labels.tolist() == [1, 0, -1, 0]
     assert read(rows, labels=labels, anomalous="A,C").labels.tolist() == [1, 0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "customer_id,customer_name,merchant_id,merchant_name\nc,Ann,m,Shop\n",
+        "customer_id,card_number,merchant_id\nc,4111,m\n",
+        "customer_id,account_age,merchant_id\nc,3,m\n",
+        "source,account_id,counterparty_id\nweb,c,m\n",
+        "source,from,to\nweb,c,m\n",
+        "user,source,target\nclerk,c,m\n",
+    ],
+)
+def test_a_detail_of_a_party_is_no_end(read, pairs, text):
+    assert pairs(read(text)) == [("c", "m")]
+
+
+@pytest.mark.parametrize("detail", ["user_name", "account_age", "source", "signup_source"])
+def test_a_detail_of_a_sign_up_is_no_counterparty(read, detail):
+    assert list(read(f"user_id,{detail},device\nu,x,d1\nv,y,d1\nw,z,d2\n").ids) == ["u", "v", "w"]
+
+
+@pytest.mark.parametrize(
+    ("text", "sources"),
+    [
+        ("card,merchant,amount,card_type\nme,a,5,credit\nme,b,6,debit", ["me", "me"]),
+        ("account,counterparty,amount,side\nme,a,5,CR\nme,b,6,CR", ["a", "b"]),
+        (
+            "account,counterparty,amount,type\nme,a,5,Debit\nme,b,6,Credit\nme,c,1,Fee",
+            ["me", "b", "me"],
+        ),
+        ("account,counterparty,debit,credit\nme,a,5,\nme,b,6,0\nme,a,-5,0", ["me", "me", "a"]),
+        ("account,counterparty,debit,credit\nme,a,-5,\nme,b,,6", ["me", "b"]),
+    ],
+)
+def test_which_rows_of_a_statement_run_towards_the_account(read, pairs, text, sources):
+    assert [source for source, _ in pairs(read(text))] == sources
+
+
+@pytest.mark.parametrize("names", ["id,name,friend_name", "user,source,recipient"])
+def test_columns_that_share_ids_are_ends_whatever_stands_beside_them(read, pairs, names):
+    assert pairs(read(f"{names}\n1,a,b\n2,b,c\n")) == [("a", "b"), ("b", "c")]
+
+
+def test_a_magnitude_is_no_currency(read, notes):
+    graph = read("from,to,amount\na,b,1.5K\nb,c,2M\nc,d,7 EUR\nd,e,8 EUR\n")
+    assert graph.events["amount"].isna().tolist() == [True, True, False, False]
+    assert "currency" not in graph.events and "'1.5K'" in notes(graph)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    ["account_created_date,booked\n2020-01-01,2024-05-13 21:30", "timestamp\n20240513213000"],
+)
+def test_the_time_is_the_rows_own(read, columns):
+    names, cells = columns.split("\n")
+    time = read(f"from,to,{names}\na,b,{cells}\n").events["time"][0]
+    assert time == pd.Timestamp("2024-05-13 21:30")
+
+
+def test_a_label_table_about_rows_is_read_like_one_about_nodes(read, notes):
+    rows = "tx_id,from,to\np,a,b\nq,c,d\nr,e,f\n"
+    graph = read(rows, labels="tx_id,tx_label,split,why\np,0,train,x\np,1,train,x\nq,0,test,y\n")
+    assert graph.event_labels.tolist() == [1, 0, -1]
+    assert graph.event_split[:2].tolist() == [TRAIN, TEST]
+    assert "not used: 'why'" in notes(graph)
+    with pytest.raises(InputError, match="no row has its 'tx_id'"):
+        read(rows, labels="tx_id,label\nx,1\ny,0\n")
+
+
+@pytest.mark.parametrize(
+    "text", ["from,to,amount\na,b,5.5\nfrom,to,amount\nb,c,6\n", "from,to\n----,--\na,b\nb,c\n"]
+)
+def test_a_repeated_header_or_a_rule_under_it_is_no_row(read, pairs, notes, text):
+    assert pairs(graph := read(text)) == [("a", "b"), ("b", "c")]
+    assert "skipped 1 line of headings" in notes(graph)

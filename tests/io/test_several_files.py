@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gadengine import InputError
-from gadengine.io import Upload, describe, read_graph
+from gadengine.io import ReadOptions, Upload, describe, read_graph
 
 
 def weeks(*texts):
@@ -80,3 +80,18 @@ def test_no_copy_of_an_upload_is_left_behind(tmp_path, monkeypatch):
     with pytest.raises(InputError):
         weeks("from,to\na,b\nb,c,d\nc,d\n")
     assert not list(tmp_path.iterdir())
+
+
+def test_partition_folders_are_columns_and_an_empty_part_is_skipped(tmp_path):
+    rows = pd.DataFrame({"from": ["a"], "to": ["b"], "amount": [5]})
+    for day, part in enumerate([rows, rows, rows[:0]], 1):
+        (folder := tmp_path / f"date=2024-01-0{day}").mkdir()
+        part.to_parquet(folder / "part.parquet")
+    assert read_graph(tmp_path).events["time"].dt.day.tolist() == [1, 2]
+
+
+def test_a_row_left_out_by_its_later_state_does_not_return_in_its_earlier_one():
+    texts = b"id,from,to,status\np,a,b,pending\nq,b,c,ok\n", b"id,from,to,status\np,a,b,failed\n"
+    files = [Upload("week.csv", text) for text in texts]
+    graph = read_graph(files, options=ReadOptions(leave_out="status=failed"))
+    assert graph.events["id"].tolist() == ["q"]
