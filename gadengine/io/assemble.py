@@ -96,6 +96,10 @@ def _described(
 
 
 def _with_row_labels(graph: Graph, table: Table, column: str, draft: ImportDraft) -> Graph:
+    if "id" not in graph.events:
+        raise table.error(
+            f"{column!r} starts afresh in each file of rows. Give the rows unique ids."
+        )
     keys = as_ids(table[column])
     found = places(pa.array(graph.events["id"]).cast(pa.string()), keys).fill_null(-1).to_numpy()
     if (found < 0).all() and not draft.partial:

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gadengine.errors import InputError
-from gadengine.io import duck, markup, matrices, networks, pyg
+from gadengine.io import duck, markup, matrices, networks, pyg, words
 from gadengine.io.files import File, FileInput, Upload, each_file, opened
 from gadengine.io.sheets import read_workbook
 from gadengine.io.table import Dataset, Table, as_text, is_text, joined
@@ -99,10 +99,12 @@ def _with_partitions(table: Table, source: FileInput) -> Table:
 
 def _without_headings(table: Table) -> Table:
     """Drop a rule of dashes under the header, and the header where it comes again."""
-    if not table.has_header or not all(map(is_text, table.cells.columns[:2])):
+    names = table.columns if all(map(is_text, table.cells.columns)) else []
+    # Under the header "0,1", the row "0,1" is an edge.
+    if not words.mentions(" ".join(names[:2]), words.COLUMN_WORDS) or not len(table):
         return table
-    again = reduce(pc.and_, (pc.equal(table[column], column) for column in table.columns[:2]))
-    top = "".join(str(column[0].as_py() or "") for column in table.cells.columns if len(column))
+    again = reduce(pc.and_, (pc.equal(table[name], name) for name in names[:2]))
+    top = "".join(table[name][0].as_py() or "" for name in names)
     is_ruled = re.fullmatch(r"[-=: ]{6,}", top) is not None
     if not (is_ruled or pc.any(again).as_py()):
         return table

@@ -255,3 +255,7 @@ def test_a_label_table_about_rows_is_read_like_one_about_nodes(read, notes):
 def test_a_repeated_header_or_a_rule_under_it_is_no_row(read, pairs, notes, text):
     assert pairs(graph := read(text)) == [("a", "b"), ("b", "c")]
     assert "skipped 1 line of headings" in notes(graph)
+
+
+def test_a_row_that_reads_like_a_header_of_numbers_stays(read, pairs):
+    assert pairs(read("0,1\n0,1\n1,2\n", header=True)) == [("0", "1"), ("1", "2")]

@@ -95,3 +95,9 @@ def test_a_row_left_out_by_its_later_state_does_not_return_in_its_earlier_one():
     files = [Upload("week.csv", text) for text in texts]
     graph = read_graph(files, options=ReadOptions(leave_out="status=failed"))
     assert graph.events["id"].tolist() == ["q"]
+
+
+def test_labels_cannot_name_rows_by_numbers_that_each_file_repeats():
+    week = Upload("week.csv", b"tx_id,from,to\n1,a,b\n2,b,c\n")
+    with pytest.raises(InputError, match="starts afresh"):
+        read_graph([week, week], labels=Upload("labels.csv", b"tx_id,label\n1,1\n2,0\n"))
