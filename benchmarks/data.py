@@ -25,6 +25,9 @@ def load(folder: Path, name: str) -> Graph:
         return gadengine.read_graph(
             files / "soc-sign-bitcoinotc.csv", None, files / "otc_gt.csv", options
         )
+    if name == "filmtrust":
+        options = gadengine.ReadOptions(bipartite=True, rating="3")
+        return gadengine.read_graph(files / "filmtrust_ratings.txt", options=options)
     if name == "amlsim":
         return gadengine.read_graph(
             files / "amlsim20k_transactions.csv", files / "amlsim20k_nodes.csv"

@@ -14,7 +14,8 @@ import gadengine
 from benchmarks.data import CITATION_GRAPHS, SEEDS, SPLITS, load
 from benchmarks.measure import pair, show
 from gadengine.evaluation.metrics import ring_recovery
-from gadengine.experiments.injection import inject, shuffle_edges
+from gadengine.experiments.injection import inject
+from gadengine.experiments.shuffling import shuffle_edges
 from gadengine.graph import ANOMALOUS, Graph
 from gadengine.graph.splits import stratified_split
 from gadengine.options import Injection

@@ -14,6 +14,8 @@ from gadengine.options import DEFAULT_ALPHA, RunOptions
 from gadengine.wording import number
 
 Fusion = Literal["weighted", "sum", "max"]
+STRONG = 0.1
+"""A group with fewer false alarms than this is a strong lead."""
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,12 @@ from gadengine.kernels.seeds import Links, Seeds
 LOOSEST, TIGHTEST = 0.5, 0.9
 LARGEST_GROUP = 600
 SMALLEST_RING, SMALLEST_SIDE = 4, 3
+_ACROSS = np.log(2)  # where nodes link only to another kind, a link is twice as likely
 _OUTSIDE = -1
 _SEED_SIZE = 48  # shared neighbours to start from, the most surprising first
 _SEEDS_A_CALL = 2_000
 _WORK, _WORK_A_LINK = 50_000_000, 5  # candidates weighed
-_HUB = 2_000  # a node with more neighbours is no member, unless that is ordinary here
+_HUB = 2_000  # a node with more neighbours is slow to try, so it may join a group but starts none
 
 
 class Found(NamedTuple):
@@ -43,9 +44,7 @@ class _Search(NamedTuple):
     candidates: np.ndarray
     sizes: np.ndarray
     """Members on side 0, members on side 1, candidates, and work done."""
-    eligible: np.ndarray
-    across: float
-    """What a link between the sides of a block loses of its surprise."""
+    may_start: np.ndarray
 
 
 def find_groups(links: Links, seed_lists: list[Seeds]) -> Iterator[Found]:
@@ -59,8 +58,6 @@ def find_groups(links: Links, seed_lists: list[Seeds]) -> Iterator[Found]:
         np.empty(size, np.int32),
         np.zeros(4, np.int64),
         np.diff(links.indptr) <= max(_HUB, 4 * len(links.indices) / size),
-        # In a bipartite graph a link across is twice as likely as the degrees predict.
-        float(np.log(2 - seed_lists[-1].closure)),
     )
     for two_sided in (0, 1):
         grouped = np.zeros(size, np.bool_)
@@ -85,12 +82,12 @@ def _grow_all(
     for anchor, partner in seeds:
         if (grouped[anchor] and grouped[partner]) or search.sizes[3] > budget:
             continue
-        if not (search.eligible[anchor] and search.eligible[partner]):
+        if not (search.may_start[anchor] and search.may_start[partner]):
             continue
         _move(links, search, anchor, 0, 1)
         _move(links, search, partner, 0, 1)
         reached = search.candidates[: search.sizes[2]]
-        shared = reached[search.ties[0][reached] == 2]
+        shared = reached[(search.ties[0][reached] == 2) & search.may_start[reached]]
         for node in shared[np.argsort(-search.surprise[0][shared])[:_SEED_SIZE]]:
             _move(links, search, node, two_sided, 1)
         _climb(links, search, two_sided, LOOSEST)
@@ -116,7 +113,7 @@ def _grow_all(
 
 @kernel
 def _climb(links: Links, search: _Search, two_sided: int, density: float) -> None:
-    """Drop the worst member while one costs more than it brings; else add the best candidate."""
+    """Add the best candidate or drop the worst member, whichever gains more, while either does."""
     present, absent = np.log(density), np.log(1 - density)
     for _ in range(3 * LARGEST_GROUP):
         sizes = search.sizes[0], search.sizes[1]
@@ -128,19 +125,14 @@ def _climb(links: Links, search: _Search, two_sided: int, density: float) -> Non
                 count, member = search.ties[facing, node], search.side[node] == side
                 if member or (count > 1 and search.side[node] == _OUTSIDE):
                     missing = sizes[facing] - count - (member and not two_sided)
-                    surprise = search.surprise[facing, node] - two_sided * search.across * count
+                    surprise = search.surprise[facing, node] - two_sided * _ACROSS * count
                     gain = surprise + count * present + missing * absent - price
                     if member and gain < worst_gain:
                         worst_gain, worst = gain, node
                     elif not member and gain > best_gain:
                         best_gain, best, best_side = gain, node, side
         search.sizes[3] += search.sizes[2]
-        small = sizes[0] + sizes[1] <= 2 * SMALLEST_RING
-        if (
-            best >= 0
-            and sizes[0] + sizes[1] < LARGEST_GROUP
-            and (worst < 0 or (small and best_gain > -worst_gain))
-        ):
+        if best >= 0 and sizes[0] + sizes[1] < LARGEST_GROUP and best_gain > -worst_gain:
             _move(links, search, best, best_side, 1)
         elif worst >= 0:
             _move(links, search, worst, search.side[worst], -1)
@@ -155,8 +147,6 @@ def _move(links: Links, search: _Search, node: int, side: int, step: int) -> Non
     count, surprise = search.ties[side], search.surprise[side]
     for slot in range(links.indptr[node], links.indptr[node + 1]):
         other = links.indices[slot]
-        if not search.eligible[other]:
-            continue
         if not seen[other]:
             seen[other], candidates[sizes[2]] = True, other
             sizes[2] += 1
@@ -175,14 +165,56 @@ def _tally(search: _Search, two_sided: int) -> tuple[int, int, float]:
             count += search.ties[two_sided, node]
             surprise += search.surprise[two_sided, node]
     if two_sided:
-        return count, search.sizes[0] * search.sizes[1], surprise - search.across * count
+        return count, search.sizes[0] * search.sizes[1], surprise - _ACROSS * count
     return count // 2, search.sizes[0] * (search.sizes[0] - 1) // 2, surprise / 2
 
 
 @kernel
 def _evidence(count: int, pairs: int, surprise: float, sizes: np.ndarray, nodes: int) -> float:
     """The log-likelihood ratio, less the log of the number of such groups to pick from."""
-    density = count / pairs
+    density = max(count / pairs, LOOSEST)
     fit = count * np.log(density) + (pairs - count) * np.log(max(1 - density, 1e-9))
     choices = lgamma(nodes + 1) - lgamma(nodes - sizes[0] - sizes[1] + 1)
     return surprise + fit - choices + lgamma(sizes[0] + 1) + lgamma(sizes[1] + 1)
+
+
+@kernel
+def surroundings(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    values: np.ndarray,
+    pull: np.ndarray,
+    group: Found,
+    marks: np.ndarray,
+) -> tuple[float, float]:
+    """The sum of ``values`` over a group's links; and its closeness.
+
+    That is how many times more often members of one side share an outside contact than if a link
+    ended on node v with the chance ``pull[v]``, both counts padded against noise. Contacts
+    over twice as busy as the members are left out: anyone can make a show of sharing those.
+    """
+    marks[group.nodes] = -1
+    inner = shared = by_chance = contacts = 0.0
+    busiest = 2 * np.mean(indptr[group.nodes + 1] - indptr[group.nodes])
+    for side in range(2):
+        members = group.nodes[group.sides == side]
+        outward = np.zeros(len(members))
+        for member, u in enumerate(members):
+            for slot in range(indptr[u], indptr[u + 1]):
+                if marks[indices[slot]] < 0:
+                    inner += values[slot]
+                else:
+                    marks[indices[slot]] += 1
+                    outward[member] += 1
+        contacts += outward.sum()
+        for u, others in zip(members, outward.sum() - outward):  # noqa: B905
+            for v in indices[indptr[u] : indptr[u + 1]]:
+                if marks[v] > 0 and indptr[v + 1] - indptr[v] <= busiest:
+                    shared += (marks[v] - 1) / 2
+                    by_chance += min(others * pull[v], len(members) - 1) / 2
+        for u in members:
+            for v in indices[indptr[u] : indptr[u + 1]]:
+                marks[v] = min(marks[v], 0)
+    marks[group.nodes] = 0
+    noise = 1 + np.sqrt(contacts)
+    return inner / 2, max((shared + noise) / (by_chance + noise), 1)

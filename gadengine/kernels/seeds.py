@@ -24,8 +24,6 @@ class Links(NamedTuple):
 class Seeds(NamedTuple):
     rings: np.ndarray
     blocks: np.ndarray
-    closure: float
-    """Triangles seen against those that the degrees predict, up to 1; 0 in a bipartite graph."""
 
 
 def find_seeds(links: Links, anchors: np.ndarray, thorough: bool) -> Seeds:
@@ -42,13 +40,13 @@ def find_seeds(links: Links, anchors: np.ndarray, thorough: bool) -> Seeds:
     partners = np.zeros((len(anchors), 2), np.int32)
     promise = np.zeros((len(anchors), 2), np.float32)
     arguments = links, anchors, hub, partners, promise
-    seen, expected = np.sum(in_parallel(_best_partners, len(anchors), *arguments, grain=512), 0)
+    in_parallel(_best_partners, len(anchors), *arguments, grain=512)
     seeds = []
     for partner, nats in zip(partners.T, promise.T, strict=True):
         worth = nats / (degree[anchors] + degree[partner] + 1)
         order = np.argsort(-worth, kind="stable")[: np.count_nonzero(nats)]
         seeds.append(np.column_stack([anchors[order], partner[order]]))
-    return Seeds(seeds[0], seeds[1], min(seen / max(expected, 1), 1))
+    return Seeds(*seeds)
 
 
 @kernel
@@ -60,15 +58,13 @@ def _best_partners(
     hub: int,
     partners: np.ndarray,
     promise: np.ndarray,
-) -> tuple[float, float]:
+) -> None:
     """Each anchor's best linked partner (column 0) and unlinked partner (column 1), and how
-    improbable the neighbours that they share are, in nats. Returns the closed paths seen, and
-    those expected."""
+    improbable the neighbours that they share are, in nats."""
     indptr, indices = links.indptr, links.indices
     size = len(indptr) - 1
     shared = np.zeros(size, np.int32)
     reached = np.empty(size + 1, np.int32)
-    seen = expected = 0.0
     for row in range(start, stop):
         u = anchors[row]
         count, paths = 0, 0
@@ -83,8 +79,6 @@ def _best_partners(
         chance = paths / len(indices)
         for slot in range(indptr[u], indptr[u + 1]):
             v = indices[slot]
-            seen += int(shared[v])
-            expected += chance * int(indptr[v + 1] - indptr[v] - 1)
             if shared[v]:
                 excess = _excess(shared[v], chance * (indptr[v + 1] - indptr[v]))
                 if excess + links.surprise[slot] - np.log(size) > promise[row, 0]:
@@ -97,7 +91,6 @@ def _best_partners(
                 if excess > promise[row, 1]:
                     partners[row, 1], promise[row, 1] = v, excess
             shared[v] = 0
-    return seen, expected
 
 
 @kernel

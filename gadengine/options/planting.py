@@ -54,6 +54,24 @@ class Injection:
         "evenly, so that the norm tells nothing.",
         choices=("farthest", "even"),
     )
+    cycles: int = option(0, "Sums that go round, each hop soon after the last.", least=0)
+    cycle_size: int = option(5, "The nodes on a cycle.", least=3)
+    farms: int = option(0, "Groups with one cloned profile, and no new links.", least=0)
+    smears: int = option(
+        0, "Groups that mark three well-liked items down, and rate ten as others do.", least=0
+    )
+    farm_size: int = option(25, "The nodes in a farm or a smear.", least=2)
+    repeats: int = option(1, "Evasion: run each scheme this many times.", least=1)
+    split: int = option(
+        1, "Evasion: pay each amount in this many parts.", least=1, label="Split in"
+    )
+    ring_camouflage: float = option(
+        0.0, "Evasion: edges to popular honest nodes, for each edge of a ring.", least=0
+    )
+    hub_links: int = option(
+        0, "Evasion: one member of each ring links to this many honest nodes.", least=0
+    )
+    clone: bool = option(False, "Evasion: the members of a group share one profile.")
 
     def __post_init__(self) -> None:
         check_options(self)
@@ -61,8 +79,17 @@ class Injection:
             high, low = getattr(self, upper), getattr(self, lower)
             if high is not None and high < low:
                 raise InputError(f"{upper} must be at least the {lower} of {low}, not {high}.")
-        if not (self.rings or self.blocks or self.attribute_anomalies):
-            raise InputError("Nothing to plant: ask for rings, blocks or attribute anomalies.")
+        groups = self.rings + self.blocks + self.cycles + self.farms + self.smears
+        if not (groups or self.attribute_anomalies):
+            raise InputError("Nothing to plant: ask for some groups or attribute anomalies.")
+
+    @property
+    def most_rows(self) -> float:
+        largest = self.largest_ring or self.ring_size
+        ring = largest * (largest - 1) / 2 * (1 + self.ring_camouflage) + self.hub_links
+        rows = self.rings * ring + self.blocks * self.block_size**2 * (1 + self.camouflage)
+        rows += self.cycles * self.cycle_size + self.smears * self.farm_size * 13
+        return rows * self.repeats * self.split
 
     @classmethod
     def suited_to(cls, graph: Graph) -> Injection:

@@ -39,6 +39,8 @@ def group_reasons(run: Run, substructure: int) -> list[str]:
     ):
         which = ", in this pattern or not," if "payments" in group else ""
         sentences.append(f"All amounts between members{which} come to {total}.")
+    if "false_alarms" in group:
+        sentences.append(_false_alarms(group["false_alarms"]))
     if leads(run.groups).iloc[substructure - 1] == "weak":
         sentences.append(
             "On its shape alone this is a weak lead: chance or an "
@@ -68,6 +70,16 @@ def node_reasons(run: Run, node: Id) -> list[str]:
         *_neighbours(run.graph, position),
     ]
     return sentences or ["Nothing about it stands out."]
+
+
+def _false_alarms(expected: float) -> str:
+    opening = "With no fraud, a graph like this would hold"
+    if expected >= 0.75:
+        return f"{opening} about {count(round(expected), 'group')} as strong."
+    times = (
+        f"about 1 time in {1 / expected:,.0f}" if expected > 1e-6 else "under 1 time in a million"
+    )
+    return f"{opening} a group as strong {times}."
 
 
 def groups_at(run: Run, position: int) -> pd.DataFrame:

@@ -18,6 +18,7 @@ _FIRST = [
     "expected",
     "topology",
     "attribute",
+    "false_alarms",
     "confident",
 ]
 

@@ -9,7 +9,7 @@ import pytest
 import gadengine
 from gadengine import Injection, inject
 from gadengine.evaluation.metrics import ring_recovery
-from gadengine.experiments.injection import shuffle_edges
+from gadengine.experiments.shuffling import shuffle_edges
 from gadengine.runs.run import member_positions
 
 

@@ -8,7 +8,8 @@ import scipy.sparse as sp
 from sklearn.metrics import roc_auc_score
 
 from gadengine.errors import InputError
-from gadengine.experiments.injection import PAPER_RATIOS, inject, shuffle_edges
+from gadengine.experiments.injection import PAPER_RATIOS, inject
+from gadengine.experiments.shuffling import shuffle_edges
 from gadengine.graph import ANOMALOUS, NORMAL, Graph
 from gadengine.options import Injection
 

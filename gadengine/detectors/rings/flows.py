@@ -1,60 +1,33 @@
-"""Fan-in, fan-out and cycles, scored against what the graph makes ordinary."""
+"""Fans and cycles: dealings that are closer in time and amount than the graph's are by chance."""
 
-from collections import Counter
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from scipy.special import gammaincc
 
-from gadengine.detectors.rings.groups import Proposal
-from gadengine.graph import Graph
-from gadengine.kernels.flows import (
-    SMALLEST_FAN,
-    RowsByNode,
-    best_fans,
-    find_cycles,
-    quantile_spans,
-    rows_by_node,
-)
-
-HALF_SURE = 5.0  # nats beyond the ordinary that give a flow a confidence of one half
-MOST_FLOWS = 2_000
-_BUSY = 32  # dealings; hubs with fewer are all peers of each other
-_PERIODS, _HABIT = 12, 3  # a pair that deals in this many of the periods has a standing relation
+from gadengine.detectors.rings import constants
+from gadengine.detectors.rings.calibration import Proposal, calibrated, ordinary_tail
+from gadengine.detectors.rings.dealings import Dealings, dealings_of
+from gadengine.detectors.rings.scene import Scene
+from gadengine.kernels.flows import RowsByNode, best_fans, find_cycles, quantile_spans, rows_by_node
 
 
-class Dealings(NamedTuple):
-    """The rows of one pair in one period, taken together."""
-
-    source: np.ndarray
-    target: np.ndarray
-    rows: np.ndarray
-    time: np.ndarray
-    amount: np.ndarray
-    currency: np.ndarray
-    first: np.ndarray
-    """Where its rows start in ``row_times`` and ``row_amounts``."""
-    row_times: np.ndarray
-    row_amounts: np.ndarray
+def flows(scene: Scene, most: int) -> Iterator[list[Proposal]]:
+    """What each search finds."""
+    for found in map(list, _flows(scene, most)):
+        for proposal in found:
+            if (code := proposal.pop("currency")) >= 0:
+                proposal["currency"] = scene.graph.edges["currency"].cat.categories[code]
+        yield found
 
 
-def flow_proposals(graph: Graph, usable: np.ndarray) -> Iterator[Proposal]:
-    names = graph.edges["currency"].cat.categories if graph.mixed_currencies else ()
-    for proposal in _flows(graph, usable):
-        code = proposal.pop("currency")
-        yield proposal | ({"currency": names[code]} if code >= 0 else {})
-
-
-def _flows(graph: Graph, usable: np.ndarray) -> Iterator[Proposal]:
-    if not graph.directed or not usable.any():
-        return
+def _flows(scene: Scene, most: int) -> Iterator[Iterable[Proposal]]:
+    graph = scene.graph
     time, amount = graph.edge_values("time"), graph.edge_values("amount")
-    if time is None and amount is None:
+    if not graph.directed or (time is None and amount is None):
         return
-    deals = _one_off_dealings(graph, usable, time, amount)
-    if not len(deals.rows):
-        return
+    deals = dealings_of(scene, time, amount)
     # Money only shrinks as it is passed on, so amounts are ordered downwards.
     spans = quantile_spans(deals.time), quantile_spans(-_comparable(deals))
     low, high = (np.column_stack(bounds) for bounds in zip(*spans, strict=True))
@@ -64,13 +37,13 @@ def _flows(graph: Graph, usable: np.ndarray) -> Iterator[Proposal]:
 
     for axis in (axis for axis, values in enumerate((time, amount)) if values is not None):
         columns = low[:, [axis, 1 - axis]], high[:, [axis, 1 - axis]], rarity
-        received = rows_by_node(deals.target, deals.source, *columns, len(graph))
-        yield from _fans("fan-in", received, deals)
-        sent = rows_by_node(deals.source, deals.target, *columns, len(graph))
-        yield from _fans("fan-out", sent, deals)
+        sent = rows_by_node(deals.source, deals.target, *columns, len(scene))
+        received = rows_by_node(deals.target, deals.source, *columns, len(scene))
+        for kind, rows in (("fan-in", received), ("fan-out", sent)):
+            yield _fans(kind, _without_rhythm(rows, deals, axis), deals, most)
         if axis == 1:
             sent.low[:, 1], sent.high[:, 1] = 0, 1  # the same sum going round, whatever its dates
-        yield from _cycles(sent, deals, in_time_order=axis == 0)
+        yield calibrated(_cycles(sent, deals, in_time_order=axis == 0), len(scene))
 
 
 def _comparable(deals: Dealings) -> np.ndarray:
@@ -81,79 +54,53 @@ def _comparable(deals: Dealings) -> np.ndarray:
     return np.where(np.isnan(deals.amount), np.nan, order)
 
 
-def _one_off_dealings(
-    graph: Graph, usable: np.ndarray, time: np.ndarray | None, amount: np.ndarray | None
-) -> Dealings:
-    """Leaves out standing relations, such as a salary or the weekly shop."""
-    blank = np.full(np.count_nonzero(usable), np.nan)
-    time, amount = (blank if values is None else values[usable] for values in (time, amount))
-    source, target = (ends[usable].astype(np.int64) for ends in graph.endpoints)
-    elapsed = np.nan_to_num(time - np.fmin.reduce(time))
-    period = (elapsed / (elapsed.max() or 1) * (_PERIODS - 1e-6)).astype(np.int64)
-    currency = (
-        graph.edges["currency"].cat.codes.to_numpy(np.int64)[usable] + 1
-        if graph.mixed_currencies
-        else 0
-    )
-    keys = ((currency * len(graph) + source) * len(graph) + target) * _PERIODS + period
-    order = np.argsort(keys)
-    keys, time, amount = keys[order], time[order], amount[order]
-    first = np.flatnonzero(np.diff(keys, prepend=-1))
-    keys, rows = keys[first], np.diff(first, append=len(keys))
-    _, periods = np.unique(keys // _PERIODS, return_counts=True)
-    means = (np.add.reduceat(values, first) / rows for values in (time, amount))
-    currency, pair = np.divmod(keys // _PERIODS, len(graph) ** 2)
-    ends = (part.astype(np.int32) for part in np.divmod(pair, len(graph)))
-    one_off = np.repeat(periods < _HABIT, periods)
-    kept = (column[one_off] for column in (*ends, rows, *means, currency, first))
-    return Dealings._make([*kept, time, amount])
+def _without_rhythm(rows: RowsByNode, deals: Dealings, time_axis: int) -> RowsByNode:
+    """A standing relation predicts its own dates, so they are evidence of nothing."""
+    standing = deals.standing[rows.row]
+    low, high = rows.low.copy(), rows.high.copy()
+    low[standing, time_axis], high[standing, time_axis] = 0, 1
+    return rows._replace(low=low, high=high)
 
 
-def _fans(kind: str, by_node: RowsByNode, deals: Dealings) -> Iterator[Proposal]:
-    evidence, bounds = best_fans(by_node)
-    activity = np.diff(by_node.indptr)
-    evidence /= 1 + activity / _BUSY  # a busy hub has seasons and prices of its own
-    evidence = _beyond_peers(evidence, activity)
-    for hub in _strongest(evidence):
+def _fans(kind: str, rows: RowsByNode, deals: Dealings, most: int) -> Iterator[Proposal]:
+    evidence, bounds = best_fans(rows)
+    activity = np.diff(rows.indptr)
+    evidence /= 1 + activity / constants.BUSY
+    hubs = np.flatnonzero(evidence)
+    # Naming a fan takes its hub, and the first and last of its dealings.
+    evidence = evidence[hubs] - np.log(len(hubs) or 1) - 2 * np.log(activity[hubs])
+    best = np.argsort(-evidence, kind="stable")
+    hubs, evidence = hubs[best], evidence[best]
+    sizes = np.diff(bounds[hubs]).ravel() + 1
+    surprise = ordinary_tail(evidence, sizes, len(activity)).surprise(evidence)
+    for hub, nats, beyond in zip(hubs[:most], evidence[evidence > 0], surprise, strict=False):
         run = slice(*bounds[hub])
-        nodes = np.r_[hub, np.unique(by_node.other[run])]
-        yield _proposal(kind, nodes, evidence[hub], deals, by_node.row[run])
+        nodes = np.r_[hub, np.unique(rows.other[run])]
+        yield _proposal(kind, nodes, nats, deals, rows.row[run]) | {"surprise": beyond}
 
 
-def _beyond_peers(evidence: np.ndarray, activity: np.ndarray) -> np.ndarray:
-    """Less what the luckiest hub would show, judged from the tail of its equally busy peers.
-
-    A shape that one peer in a hundred shows is thereby ordinary, however improbable in theory.
-    """
-    band = np.log2(np.maximum(2 * activity // _BUSY, 1)).astype(int) + (activity >= SMALLEST_FAN)
-    hubs = int(np.count_nonzero(activity >= SMALLEST_FAN))
-    beyond = np.zeros(len(evidence))
-    for level in np.unique(band):
-        peers = band == level
-        share = np.clip(10 / np.count_nonzero(peers), 0.01, 0.25)
-        middle, upper = np.quantile(evidence[peers], [1 - 3 * share, 1 - share], method="lower")
-        scale = max((upper - middle) / np.log(3), 1.5)  # of an exponential tail
-        beyond[peers] = (evidence[peers] - upper) / scale - np.log(max(hubs * share, 1))
-    return beyond
-
-
-def _cycles(by_node: RowsByNode, deals: Dealings, in_time_order: bool) -> Iterator[Proposal]:
-    cycles = find_cycles(by_node)
-    rivals = Counter(len(path) for path, _ in cycles)
-    # By chance each hop adds Exp(1) nats, so their sum has a Gamma tail.
-    tails = [gammaincc(len(path) - 1, surprise) * rivals[len(path)] for path, surprise in cycles]
-    evidence = -np.log(np.maximum(tails, 1e-300)) - np.log(10)
-    for number in _strongest(evidence):
-        path = cycles[number][0]
-        proposal = _proposal(
-            "cycle", by_node.other[path], evidence[number], deals, by_node.row[path]
-        )
-        yield proposal | {"in_time_order": float(in_time_order)}
-
-
-def _strongest(evidence: np.ndarray) -> np.ndarray:
-    positive = np.flatnonzero(evidence > 0)
-    return positive[np.argsort(-evidence[positive], kind="stable")[:MOST_FLOWS]]
+def _cycles(rows: RowsByNode, deals: Dealings, in_time_order: bool) -> Iterator[Proposal]:
+    """Each lap adds its hops, unless they are standing relations, whose first lap tells all."""
+    laps = defaultdict(list)
+    for path, nats in sorted(find_cycles(rows), key=lambda lap: -lap[1]):
+        laps[frozenset(rows.other[path].tolist())].append((path, nats))
+    rivals = Counter(map(len, laps))
+    for members, own in laps.items():
+        used: set[int] = set()
+        hops, total, tail = 0, 0.0, 1.0
+        for path, nats in own:
+            if used.isdisjoint(path):
+                if not used or not deals.standing[rows.row[path]].all():
+                    # By chance each hop adds Exp(1) nats, so their sum has a Gamma tail.
+                    hops, total = hops + len(path) - 1, total + nats
+                    tail = min(tail, gammaincc(hops, total))
+                used.update(path)
+        evidence = -np.log(max(tail, 1e-300) * rivals[len(members)])
+        if evidence > 0:
+            proposal = _proposal(
+                "cycle", rows.other[own[0][0]], evidence, deals, rows.row[sorted(used)]
+            )
+            yield proposal | {"in_time_order": float(in_time_order)}
 
 
 def _proposal(
@@ -166,7 +113,6 @@ def _proposal(
         "nodes": nodes,
         "kind": kind,
         "evidence": evidence,
-        "confidence": evidence / (evidence + HALF_SURE),
         "payments": len(rows),
         "duration": np.ptp(deals.row_times[rows]),
         "least_amount": amounts.min(),

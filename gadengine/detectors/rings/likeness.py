@@ -6,65 +6,81 @@ import numpy as np
 import scipy.linalg
 import scipy.sparse as sp
 
+from gadengine.detectors.rings.scene import Scene
 from gadengine.kernels.neighbourhoods import neighbour_mean, pair_products, unit_rows
 
-_PAIRS = 100_000
-_BINS = 16
-_SAMPLED_LINKS = 1_000_000
+_PAIRS = 100_000  # sampled, which gives their means to three digits
 
 
 class Likeness(NamedTuple):
+    """The cosine of two nodes as a Gaussian, with one mean for friends and one for strangers."""
+
     vectors: np.ndarray
     """Unit rows, stretched along the directions in which neighbours agree."""
-    links: np.ndarray
-    """The cosine across each entry of the adjacency."""
-    lift: np.ndarray
-    """For each entry, the log of how much more often such a pair is linked than a random one."""
-    linked: float
-    unlinked: float
-    """The mean cosine of linked pairs, and of random ones."""
-    strength: float
-    """From 0, where attributes say nothing of who links to whom, to 1."""
+    friends: float
+    strangers: float
+    variance: float
+    relevance: float
+    """From 0, where attributes say nothing of a node's company, to 1."""
+
+    def without(self, clones: np.ndarray) -> "Likeness":
+        """Clones are more alike than friends ever are, so their likeness excuses nothing."""
+        return self._replace(vectors=self.vectors * ~clones[:, None]) if clones.any() else self
+
+    def cosines(self, ties: sp.csr_array) -> np.ndarray:
+        """Across each link. One to a node without a profile is as between strangers."""
+        if ties.shape[0] > len(self.vectors):
+            return np.full(ties.nnz, self.strangers, np.float32)
+        rows = np.repeat(np.arange(ties.shape[0], dtype=np.int32), np.diff(ties.indptr))
+        return pair_products(self.vectors, rows, ties.indices)
+
+    def lift(self, cosines: np.ndarray) -> np.ndarray:
+        """The log-likelihood ratio of friends to strangers."""
+        return (cosines - (self.friends + self.strangers) / 2) * (self._gap / self.variance)
+
+    def among(self, nodes: np.ndarray) -> float:
+        """The mean cosine of all their pairs."""
+        own = self.vectors[nodes]
+        products = np.square(own.sum(axis=0)).sum() - np.square(own).sum()
+        return float(products) / max(len(own) * (len(own) - 1), 1)
+
+    def share(self, cosine: float, pairs: int) -> float:
+        """Where a mean over some pairs lies from strangers (0) to friends (1), less its noise."""
+        noise = self.variance / pairs
+        share = (cosine - self.strangers - noise**0.5) * self._gap / (self._gap**2 + noise)
+        return min(max(share, 0), 1)
+
+    @property
+    def _gap(self) -> float:
+        return max(self.friends - self.strangers, 0)
 
 
-def learn_likeness(adjacency: sp.csr_array, profile: np.ndarray) -> Likeness:
-    vectors = _agreeing_directions(adjacency, unit_rows(profile))
-    degree = np.diff(adjacency.indptr)
-    rows = np.repeat(np.arange(len(degree), dtype=np.int32), degree)
-    links = pair_products(vectors, rows, adjacency.indices)
-
-    # Ends are drawn by degree, in an order set by content, so that renaming nodes changes nothing.
-    order = np.lexsort((degree, np.round(profile.sum(axis=1), 3)))
-    ends = np.searchsorted(np.cumsum(degree[order]), np.linspace(0.5, len(rows) - 0.5, _PAIRS))
-    strangers = pair_products(
-        vectors, order[ends], np.random.default_rng(0).permutation(order[ends])
+def learn_likeness(scene: Scene) -> Likeness:
+    ties, rng = scene.ties, np.random.default_rng(0)
+    if not scene.profile.size or not ties.nnz:
+        return Likeness(np.zeros((len(scene), 1), np.float32), 0, 0, 1, 0)
+    vectors = _agreeing_directions(ties, unit_rows(scene.profile))
+    slots = np.linspace(0, ties.nnz - 1, min(ties.nnz, _PAIRS)).astype(int)
+    start, end = np.searchsorted(ties.indptr, slots, "right") - 1, ties.indices[slots]
+    friends = pair_products(vectors, start, end)
+    strangers = pair_products(vectors, start, rng.permutation(end))
+    peers = friends
+    if scene.side.any():  # a node's company is then on its own side, two steps away
+        further = ties.indices[rng.integers(ties.indptr[end], ties.indptr[end + 1])]
+        peers = pair_products(vectors, start, further) * (start != further)
+    gap = max(peers.mean() - strangers.mean(), 0)
+    return Likeness(
+        vectors,
+        float(friends.mean()),
+        float(strangers.mean()),
+        float(friends.var() + strangers.var()) / 2 + 1e-6,
+        min(float(gap**2 / (strangers.var() + 1e-6)), 1),
     )
-    friends = links[:: len(links) // _SAMPLED_LINKS + 1]
-
-    cuts = np.unique(
-        np.round(
-            [np.quantile(s, np.linspace(0, 1, _BINS // 2 + 1)) for s in (friends, strangers)], 3
-        )
-    )
-    cuts = np.r_[-np.inf, cuts[1:-1], np.inf]
-    friend_share, stranger_share = (
-        np.histogram(s, cuts)[0] / len(s) + 1e-3 for s in (friends, strangers)
-    )
-    ratio = np.maximum.accumulate(np.log(friend_share / stranger_share))
-    centres = (np.clip(cuts[1:], -1, 1) + np.clip(cuts[:-1], -1, 1)) / 2
-    grid = np.interp(np.linspace(-1, 1, 1024), centres, ratio).astype(np.float32)
-    lift = grid[((links + 1) * 511.4).astype(np.int16)]
-
-    linked, unlinked = float(friends.mean()), float(strangers.mean())
-    strength = np.clip(2 * (linked - unlinked) / (strangers.std() + 1e-6) - 0.5, 0, 1)
-    return Likeness(vectors, links, lift * np.float32(strength), linked, unlinked, float(strength))
 
 
 def _agreeing_directions(adjacency: sp.csr_array, profile: np.ndarray) -> np.ndarray:
     """Canonical correlation of nodes with their neighbours; each axis weighs what it correlates."""
     size, width = profile.shape
-    if not width:
-        return np.zeros((size, 1), np.float32)
     profile -= profile.mean(axis=0)
     across = profile.T @ neighbour_mean(adjacency, profile) / size
     within = (profile.T @ profile / size).astype(np.float64) + 1e-4 * np.eye(width)

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from gadengine.detectors.detection import Detection, link_sentence
-from gadengine.detectors.rings.groups import STRANGE, UNLIKE
 from gadengine.graph import Graph
 from gadengine.wording import count, duration, percent, standing
 
 _ODDNESS = {
+    "by_ratings": "It and its friends are more distrusted than",
+    "by_dissent": "Its ratings lie further from the others on the same items than those of",
     "by_attributes": "Its attributes are odder, for its place in the graph, than those of",
     "by_activity": "Its activity is more extreme than that of",
-    "by_ratings": "It and its friends are more distrusted than",
-    "by_structure": "Its position in the graph is more extreme than that of",
+    "by_structure": "Its position in the graph is more unusual than that of",
 }
 
 
@@ -29,7 +29,14 @@ def explain_group(
 ) -> Iterator[str]:
     if "payments" in group:
         yield from _flow(graph, group, members)
-    else:
+    elif "moments" in group:
+        yield (
+            f"{len(members):,} nodes act in lockstep: at {group['moments']:,.0f} moments several "
+            f"reach one target together, in {group['links']:,} rows."
+        )
+    elif group.get("shared") == "profile":
+        yield f"{len(members):,} nodes have the same rare profile, or very nearly."
+    elif "shared" not in group:
         yield link_sentence(group)
         yield from _company(group)
     if "by_ratings" in found.nodes:
@@ -39,24 +46,19 @@ def explain_group(
 
 
 def _company(group: pd.Series) -> Iterator[str]:
-    if "unlikeness" in group:
-        verdict = (
-            "much like strangers"
-            if group["unlikeness"] > UNLIKE
-            else "as alike as ordinary neighbours"
-        )
+    if "layer" in group:
+        yield f"This counts only {group['layer']}."
+    if "likeness" in group:
         yield (
-            f"In their attributes they are {verdict}: {group['unlikeness']:.2f}, "
-            "where linked pairs score 0 and random pairs 1."
+            f"In their attributes they have {group['likeness']:.0%} of the likeness of ordinary "
+            "neighbours, where strangers have none."
         )
-    if "strangeness" in group:
-        if group["strangeness"] > STRANGE:
-            yield "They have almost no other contacts in common, unlike a natural community."
-        else:
-            yield (
-                f"{percent(1 - group['strangeness'])} of their other contacts are "
-                "shared beyond chance, as in a natural community."
-            )
+    if "closeness" in group:
+        yield (
+            "They share other contacts no more than chance gives, unlike a natural community."
+            if round(group["closeness"], 1) == 1
+            else f"They share other contacts {group['closeness']:.1f} times as often as by chance."
+        )
 
 
 def _flow(graph: Graph, group: pd.Series, nodes: np.ndarray) -> Iterator[str]:
@@ -64,10 +66,8 @@ def _flow(graph: Graph, group: pd.Series, nodes: np.ndarray) -> Iterator[str]:
     transfers = count(int(group["payments"]), "rating" if "rating" in graph.edges else "transfer")
     order = ", each after the last" if group.get("in_time_order") else ""
     yield {
-        "fan-in": (
-            f"{hub} received {transfers} from {others} that it has no standing relation with."
-        ),
-        "fan-out": f"{hub} sent {transfers} to {others} that it has no standing relation with.",
+        "fan-in": f"{hub} received {transfers} from {others}.",
+        "fan-out": f"{hub} sent {transfers} to {others}.",
         "cycle": f"{transfers} go round {len(nodes)} nodes and return to where they began{order}.",
     }[group["kind"]]
     if "duration" in group:
@@ -87,8 +87,3 @@ def _flow(graph: Graph, group: pd.Series, nodes: np.ndarray) -> Iterator[str]:
             if least == greatest
             else f"Their amounts lie between {least} and {greatest}."
         )
-    odds = np.exp(min(group["evidence"], np.log(1e6)))
-    yield (
-        "Given what is ordinary here, chance would put such a pattern in "
-        f"{'under ' if odds > 999_999 else 'about '}1 graph in {odds:,.0f}."
-    )

@@ -1,0 +1,80 @@
+"""From a group's evidence, in nats, to the number of groups as strong that are innocent."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gadengine.detectors.detection import STRONG
+from gadengine.detectors.rings import constants
+
+Proposal = dict[str, Any]
+"""A row of the groups table, with its ``nodes``."""
+
+
+def calibrated(proposals: Iterable[Proposal], population: int) -> list[Proposal]:
+    """The distinct groups of one search, each with ``surprise``: -log of its false alarms.
+
+    ``innocence`` is the chance that a group is a community or a crowd, whatever its evidence.
+    """
+    groups = distinct(proposals, itemgetter("evidence"))
+    evidence = np.array([group["evidence"] for group in groups])
+    innocence = np.array([group.get("innocence", 0.0) for group in groups])
+    sizes = np.array([len(group["nodes"]) for group in groups])
+    with np.errstate(divide="ignore"):
+        among_innocent = -np.log(innocence * np.cumsum(innocence))
+    # A block is the looser shape, which parts of rings also fit, so it stands among all groups.
+    surprise = ordinary_tail(evidence, sizes, population).surprise(evidence)
+    rings = np.array([group["kind"] == "ring" for group in groups], bool)
+    surprise[rings] = ordinary_tail(evidence[rings], sizes[rings], population).surprise(
+        evidence[rings]
+    )
+    surprise = np.minimum(surprise, among_innocent)
+    return [group | {"surprise": nats} for group, nats in zip(groups, surprise, strict=True)]
+
+
+class Tail(NamedTuple):
+    """Of a graph's ordinary groups, ``count`` lie above ``start``, by ``scale`` on average."""
+
+    start: float
+    scale: float
+    count: float
+
+    def surprise(self, evidence: np.ndarray) -> np.ndarray:
+        """Never more than the evidence, which allows for luck alone."""
+        return np.minimum(evidence, (evidence - self.start) / self.scale - np.log(self.count))
+
+
+def ordinary_tail(evidence: np.ndarray, sizes: np.ndarray, population: int) -> Tail:
+    """An exponential tail through the upper half of the ordinary groups, which come best first.
+
+    Ordinary are those that follow once MOST_FRAUD of the nodes are in groups, and then, from the
+    weakest up, each that the tail so far makes no strong lead.
+    """
+    evidence = evidence[evidence > 0]
+    leads = np.searchsorted(np.cumsum(sizes[: len(evidence)]), constants.MOST_FRAUD * population)
+    while True:
+        ordinary = np.append(evidence[leads:], 0)
+        half = len(ordinary) // 2
+        excess = np.sum(ordinary[:half] - ordinary[half])
+        tail = Tail(ordinary[half], max(excess / (half + 1), 1), half + 1)
+        fewer = np.count_nonzero(tail.surprise(evidence[:leads]) > -np.log(STRONG))
+        if fewer == leads:
+            return tail
+        leads = fewer
+
+
+def distinct(proposals: Iterable[Proposal], merit: Callable[[Proposal], float]) -> list[Proposal]:
+    """Best first, less each that is mostly inside a better one: a row is explained once."""
+    kept: list[Proposal] = []
+    groups_of: dict[int, list[int]] = {}
+    for proposal in sorted(proposals, key=lambda p: (-round(merit(p), 3), -len(p["nodes"]))):
+        nodes = proposal["nodes"].tolist()
+        shared = Counter(group for node in nodes for group in groups_of.get(node, ()))
+        if all(2 * count <= len(nodes) for count in shared.values()):
+            for node in nodes:
+                groups_of.setdefault(node, []).append(len(kept))
+            kept.append(proposal)
+    return kept

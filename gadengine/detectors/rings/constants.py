@@ -1,0 +1,49 @@
+"""Every constant of the model. ``benchmarks.constants`` halves and doubles each."""
+
+MOST_FRAUD = 0.2
+"""The share of nodes in schemes, at most. Groups that are more common than that are ordinary."""
+
+CLOSENESS = 2
+"""Members link by this power of their closeness, as a shared contact is but half inside."""
+
+HOUSEHOLD = 5
+"""So many share a device, an address or a profile with no cause for surprise."""
+
+SHARING = 8
+"""Twice as many do so 2^8 times more rarely, until the graph shows a heavier tail."""
+
+TWIN = 1 / 3
+"""Profiles are near-identical within this share of the usual distance to the nearest one."""
+
+DISSENT = 0.05
+"""The share of ratings, at each end, that are far from their item's others."""
+
+DEALING = 0.01
+"""Rows of one pair within this share of the whole period are one dealing, however it is split."""
+
+LOCKSTEP = 1 / 8
+"""Rows reach a target together when their gaps are under this share of its mean gap."""
+
+RHYTHM = 0.15
+"""The spread of a standing relation's gaps, over their mean. Months differ by less."""
+
+BUSY = 32
+"""Dealings from which a hub has seasons and prices of its own, so that more tell less."""
+
+CONDUCT = 0.75
+"""The share of the weight left that goes to what a node does, before where it lies."""
+
+TAIL = 0.1
+"""The share of nodes in a measure's tail. Those below it set the scale."""
+
+EARNED = 2.5
+"""The z-score for a node's nat beyond the tail, for each nat that all exceed it on average."""
+
+POSITION = 0.1
+"""What position alone is worth, beside evidence on what a node is or does."""
+
+ODDEST = 0.25
+"""The oddest node's score, where a certain group's is 1: some node is oddest in any graph."""
+
+SURE = 5.0
+"""Nats against a member's being a false alarm, which earn half a certain group's score."""

@@ -1,0 +1,57 @@
+"""Rows as dealings: what one pair moves at one time, and whether it does so regularly."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gadengine.detectors.rings import constants
+from gadengine.detectors.rings.scene import Scene
+
+
+class Dealings(NamedTuple):
+    source: np.ndarray
+    target: np.ndarray
+    time: np.ndarray
+    amount: np.ndarray
+    """The sum of its rows, so that splitting a payment hides nothing."""
+    currency: np.ndarray
+    """0 for the only one or for none, else its category's code plus 1."""
+    standing: np.ndarray
+    """Whether its pair deals at even intervals, as with a salary or rent."""
+    first: np.ndarray
+    rows: np.ndarray
+    """Where its rows start in ``row_times`` and ``row_amounts``, and their number."""
+    row_times: np.ndarray
+    row_amounts: np.ndarray
+
+
+def dealings_of(scene: Scene, time: np.ndarray | None, amount: np.ndarray | None) -> Dealings:
+    rows, size = np.flatnonzero(scene.friendly), len(scene)
+    time, amount = (np.full(len(rows), np.nan) if v is None else v[rows] for v in (time, amount))
+    currency = np.zeros(len(rows), np.int64)
+    if scene.graph.mixed_currencies:
+        currency += scene.graph.edges["currency"].cat.codes.to_numpy()[rows] + 1
+    keys = (currency * size + scene.source[rows]) * size + scene.target[rows]
+    order = np.lexsort((time, keys))
+    rows, keys, time, amount, currency = (a[order] for a in (rows, keys, time, amount, currency))
+    pause = constants.DEALING * (np.fmax.reduce(time) - np.fmin.reduce(time)) * (1 + 1e-9)
+    first = np.flatnonzero((np.diff(keys, prepend=-1) > 0) | (np.diff(time, prepend=0) > pause))
+    return Dealings(
+        scene.source[rows[first]],
+        scene.target[rows[first]],
+        time[first],
+        np.add.reduceat(amount, first).astype(np.float32),
+        currency[first],
+        _is_standing(np.cumsum(np.diff(keys[first], prepend=-1) > 0), time[first]),
+        first,
+        np.diff(first, append=len(keys)),
+        time,
+        amount,
+    )
+
+
+def _is_standing(pair: np.ndarray, time: np.ndarray) -> np.ndarray:
+    again = np.flatnonzero(np.diff(pair) == 0)
+    gaps = time[again + 1] - time[again]
+    count, total, squares = (np.bincount(pair[again], gaps**n, pair[-1] + 1) for n in range(3))
+    return ((count > 1) & (count * squares <= (1 + constants.RHYTHM**2) * total**2))[pair]

@@ -1,0 +1,62 @@
+"""Rings and blocks: groups with more links than their degrees and their community explain."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import expit
+
+from gadengine.detectors.detection import link_odds
+from gadengine.detectors.rings import constants
+from gadengine.detectors.rings.calibration import Proposal, calibrated
+from gadengine.detectors.rings.layers import Layer
+from gadengine.detectors.rings.likeness import Likeness
+from gadengine.kernels.cores import core_numbers
+from gadengine.kernels.dense_groups import Found, find_groups, surroundings
+from gadengine.kernels.seeds import Links, find_seeds
+
+
+def dense_groups(layer: Layer, likeness: Likeness) -> list[Proposal]:
+    """By chance, a link's probability is d_u d_v / ends, times the lift of its ends' likeness."""
+    ties, cosines = layer.ties, likeness.cosines(layer.ties)
+    lift = likeness.lift(cosines) * (len(layer.activity) == layer.nodes)
+    log_activity = np.log(np.maximum(layer.activity, 1), dtype=np.float32)
+    surprise = np.float32(np.log(layer.ends)) - np.repeat(log_activity, np.diff(ties.indptr))
+    surprise -= log_activity[ties.indices]
+    surprise -= lift
+    links = Links(ties.indptr, ties.indices, np.maximum(surprise, 0, out=surprise))
+    anchors = np.flatnonzero(core_numbers(ties) >= 2)
+    # Among the links of unlike nodes a ring stands out, however dense the communities around it.
+    views = [links.only(lift < 0), links] if lift.any() else [links]
+    seeds = [find_seeds(view, anchors, thorough=view is views[0]) for view in views]
+    groups = _less_community(find_groups(links, seeds), layer, likeness, cosines)
+    return calibrated(groups, np.count_nonzero(layer.activity[: layer.nodes]))
+
+
+def _less_community(
+    groups: Iterator[Found], layer: Layer, likeness: Likeness, cosines: np.ndarray
+) -> Iterator[Proposal]:
+    """Each with the evidence that is left once shared contacts and likeness have had their say."""
+    ties, marks = layer.ties, np.zeros(len(layer.activity), np.int32)
+    pull = (
+        (np.maximum(layer.activity, np.diff(ties.indptr)) - 1) / layer.ends * (1 + layer.two_sided)
+    )
+    for found in groups:
+        nodes = found.nodes[np.lexsort((found.nodes, found.sides))]
+        first_side = len(nodes) - int(found.sides.sum())
+        if not layer.counts(nodes, found.links):
+            continue
+        cosine, closeness = surroundings(ties.indptr, ties.indices, cosines, pull, found, marks)
+        alike = likeness.share(cosine / found.links, found.links)
+        if first_side < len(nodes):  # a block's members have their like on their own side
+            side = max(np.split(nodes, [first_side]), key=lambda side: np.sum(side < layer.nodes))
+            alike = max(alike, likeness.share(likeness.among(side), len(side)))
+        evidence = found.evidence - constants.CLOSENESS * found.links * np.log(closeness)
+        evidence -= max(evidence, 0) * alike
+        yield layer.described(nodes, first_side) | {
+            "evidence": evidence,
+            "innocence": expit(found.evidence - 2 * evidence),
+            "links": found.links,
+            **link_odds(layer.activity[nodes], first_side, layer.ends),
+            "likeness": alike if likeness.relevance else np.nan,
+            "closeness": closeness,
+        }

@@ -1,0 +1,86 @@
+"""The sets of links that are searched for dense groups, each against its own background."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy.sparse as sp
+
+from gadengine.detectors.rings import constants
+from gadengine.detectors.rings.calibration import Proposal
+from gadengine.detectors.rings.scene import Scene
+from gadengine.graph import symmetric_adjacency
+from gadengine.kernels.dense_groups import SMALLEST_SIDE, TIGHTEST
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    ties: sp.csr_array
+    activity: np.ndarray
+    ends: int
+    """By chance, two nodes are linked with the product of their activities over this."""
+    nodes: int
+    """Any further rows of ``ties`` stand for moments."""
+    two_sided: bool
+    parts: tuple[sp.csr_array, ...] = ()
+    """The relations that it is the union of."""
+
+    @classmethod
+    def of(cls, name: str, ties: sp.csr_array, scene: Scene, *parts: sp.csr_array) -> "Layer":
+        return cls(
+            name, ties, np.diff(ties.indptr), max(ties.nnz, 1), len(scene), scene.side.any(), parts
+        )
+
+    def counts(self, nodes: np.ndarray, links: int) -> bool:
+        """A group within one relation is judged there alone."""
+        return all(part[nodes][:, nodes].nnz < 2 * TIGHTEST * links for part in self.parts)
+
+    def described(self, nodes: np.ndarray, first_side: int) -> Proposal:
+        named = {"layer": self.name} if self.name else {}
+        if moments := int(np.sum(nodes >= self.nodes)):
+            return {"nodes": nodes[nodes < self.nodes], "kind": "farm", "moments": moments}
+        kind = "block" if first_side < len(nodes) else "ring"
+        return {"nodes": nodes, "kind": kind, "first_side": first_side} | named
+
+
+def layers_of(scene: Scene) -> Iterator[Layer]:
+    edges, relations = scene.graph.edges, {}
+    if "relation" in edges and edges["relation"].nunique() > 1:
+        for name, rows in sorted(edges.groupby("relation", observed=True).indices.items()):
+            relations[name] = scene.links_of(rows[scene.friendly[rows]])
+    yield Layer.of("", scene.ties, scene, *relations.values())
+    for name, ties in relations.items():
+        yield Layer.of(f"links of the type {name!r}", ties, scene)
+    if scene.has_stars:
+        # From the further quartile, which stays put when a smear outnumbers the honest ratings.
+        for way, far in (("below", -scene.dissent(0.75)), ("above", scene.dissent(0.25))):
+            rows = (far > 0) & (far >= np.quantile(far, 1 - constants.DISSENT))
+            layer = Layer.of(f"ratings far {way} the item's others", scene.links_of(rows), scene)
+            # Halfway to what any node as busy would show, or a smear would explain itself.
+            usual = np.diff(scene.ties.indptr) * rows.mean()
+            yield replace(layer, activity=np.sqrt(layer.activity * usual))
+    if (time := scene.graph.edge_values("time")) is not None:
+        yield _moments(scene, time)
+
+
+def _moments(scene: Scene, time: np.ndarray) -> Layer:
+    """Links from nodes to the moments at which several reached one target together."""
+    rows = np.flatnonzero(scene.friendly & ~np.isnan(time))
+    rows = rows[np.argsort(time[rows])]
+    rows = rows[np.argsort(scene.target[rows], kind="stable")]
+    source, target, time = scene.source[rows], scene.target[rows], time[rows]
+    period = time.max(initial=-np.inf) - time.min(initial=np.inf)
+    close = constants.LOCKSTEP * period / np.bincount(target)[target]
+    opens = (np.diff(target, prepend=-1) > 0) | (np.diff(time, prepend=-np.inf) >= close)
+    moment = np.cumsum(opens) - 1
+    crowd = np.bincount(moment)
+    is_shared = crowd >= SMALLEST_SIDE
+    kept, number = is_shared[moment], len(scene) + np.cumsum(is_shared) - 1
+    # A regular meets others at its target again and again, so a pair counts for its fullest moment.
+    kept = np.flatnonzero(kept)[np.argsort(-crowd[moment[kept]], kind="stable")]
+    pairs = source[kept].astype(np.int64) * len(scene) + target[kept]
+    kept = kept[np.unique(pairs, return_index=True)[1]]
+    activity = np.r_[np.bincount(source, minlength=len(scene)), crowd[is_shared]]
+    ties = symmetric_adjacency(source[kept], number[moment[kept]].astype(np.int32), len(activity))
+    return Layer("", ties, activity, max(2 * len(rows), 1), len(scene), True)

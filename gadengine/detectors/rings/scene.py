@@ -1,0 +1,85 @@
+"""The graph as the model sees it: in an order that owes nothing to its ids or its rows' order."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from gadengine.features import Features
+from gadengine.graph import Graph, symmetric_adjacency
+from gadengine.kernels.sides import sides_of
+
+_ROUNDS = 3  # of colour refinement; nodes that they leave alike are all but interchangeable
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Node i here is node ``order[i]`` of the graph. Rows are those of ``graph.edges``."""
+
+    graph: Graph
+    order: np.ndarray
+    colours: np.ndarray
+    """64 bits that stand for each node's place in the graph."""
+    source: np.ndarray
+    target: np.ndarray
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Scene":
+        sent = np.bincount(graph.endpoints[0], minlength=len(graph)) * graph.directed
+        colours = pd.util.hash_array((sent << 32) + graph.degree)
+        for _ in range(_ROUNDS):
+            colours = pd.util.hash_array(colours * np.uint64(3) + graph.adjacency @ colours)
+        profile = Features.of(graph).profile
+        order = np.lexsort((np.abs(profile).sum(axis=1), colours))
+        place = np.argsort(order).astype(np.int32)
+        return cls(graph, order, colours[order], *(place[ends] for ends in graph.endpoints))
+
+    def __len__(self) -> int:
+        return len(self.order)
+
+    def links_of(self, rows: np.ndarray) -> sp.csr_array:
+        return symmetric_adjacency(self.source[rows], self.target[rows], len(self))
+
+    @cached_property
+    def rating(self) -> np.ndarray | None:
+        return self.graph.edge_values("rating")
+
+    @cached_property
+    def friendly(self) -> np.ndarray:
+        """The rows that tie their ends: all but distrust, unless there is nothing else."""
+        if self.rating is None or not (self.rating >= 0).any():
+            return np.ones(len(self.source), bool)
+        return ~(self.rating < 0)
+
+    @cached_property
+    def ties(self) -> sp.csr_array:
+        return self.links_of(self.friendly)
+
+    @cached_property
+    def side(self) -> np.ndarray:
+        return sides_of(self.ties, self.source, self.target)
+
+    @cached_property
+    def sides(self) -> list[np.ndarray | slice]:
+        return [self.side == 0, self.side == 1] if self.side.any() else [slice(None)]
+
+    @cached_property
+    def profile(self) -> np.ndarray:
+        """The attributes, centred on each side."""
+        profile = Features.of(self.graph).profile[self.order]
+        for side in self.sides:
+            profile[side] -= profile[side].mean(axis=0)
+        return profile
+
+    @property
+    def has_stars(self) -> bool:
+        """Ratings of items, as against trust and distrust among equals."""
+        return self.rating is not None and bool(self.friendly.all() or self.side.any())
+
+    def dissent(self, quantile: float) -> np.ndarray:
+        """How far each row's rating lies above this quantile of its item's."""
+        item = np.where(self.side[self.source], self.source, self.target)
+        usual = pd.Series(self.rating).groupby(item).transform("quantile", quantile).to_numpy()
+        return np.nan_to_num(self.rating - usual)
