@@ -6,6 +6,7 @@ python -m benchmarks.adversaries FOLDER
 import argparse
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import networkx as nx
@@ -99,9 +100,7 @@ def false_alarms(graphs: dict[str, Graph]) -> None:
         for family in (*FAMILIES, "payments")
     ]
     show(f"Clean graphs with a strong lead, of {len(SEEDS)}", rows)
-    shuffled = {
-        name: alarms(lambda seed, g=g: shuffle_edges(g, seed)) for name, g in graphs.items()
-    }  # type: ignore[misc]
+    shuffled = {name: alarms(partial(shuffle_edges, graph)) for name, graph in graphs.items()}
     show(f"Shuffles with a strong lead, of {len(SEEDS)}", [shuffled])
 
 

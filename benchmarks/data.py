@@ -26,7 +26,7 @@ def load(folder: Path, name: str) -> Graph:
             files / "soc-sign-bitcoinotc.csv", None, files / "otc_gt.csv", options
         )
     if name == "filmtrust":
-        options = gadengine.ReadOptions(bipartite=True, rating="3")
+        options = gadengine.ReadOptions(bipartite=True)
         return gadengine.read_graph(files / "filmtrust_ratings.txt", options=options)
     if name == "amlsim":
         return gadengine.read_graph(

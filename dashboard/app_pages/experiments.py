@@ -19,6 +19,7 @@ from gadengine.experiments.injection import inject
 from gadengine.experiments.studies import STUDIES, best_alphas, run_studies
 from gadengine.graph import Graph
 from gadengine.options import Injection
+from gadengine.options.planting import EVASIONS, SCHEMES
 from gadengine.runs.run import Run
 from gadengine.store.files import write_csv
 from gadengine.store.library import data_folder
@@ -35,7 +36,11 @@ def planting(graph: Graph) -> None:
     )
     with st.form("injection", border=False):
         usual = Injection.suited_to(graph)
-        recipe = option_form(usual, f"plant-{graph.fingerprint}", columns=2)
+        form = partial(option_form, usual, f"plant-{graph.fingerprint}", 2)
+        recipe = form()
+        for section in (SCHEMES, EVASIONS):
+            with st.expander(section):
+                recipe |= form(section)
         wanted = st.form_submit_button("Plant and detect", type="primary")
     if not wanted:
         return

@@ -8,10 +8,11 @@ import streamlit as st
 from gadengine.options import Option, options_of
 
 
-def option_form(values: Any, key: str, columns: int = 1) -> dict[str, Any]:
-    """A widget for each option of a dataclass, starting from its values."""
+def option_form(values: Any, key: str, columns: int = 1, section: str = "") -> dict[str, Any]:
+    """A widget for each option in a section of a dataclass, starting from its values."""
     chosen = {}
-    for place, (name, option) in enumerate(options_of(values).items()):
+    offered = [pair for pair in options_of(values).items() if pair[1].section == section]
+    for place, (name, option) in enumerate(offered):
         if place % columns == 0:
             row = st.columns(columns, vertical_alignment="bottom")
         with row[place % columns]:

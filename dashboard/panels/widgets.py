@@ -13,7 +13,13 @@ _COLUMNS: dict[str, Any] = {
     "rank": _column.NumberColumn("#", width=34),
     "substructure": _column.NumberColumn("Group", width=50),
     "kind": _column.TextColumn("Kind", width=58),
-    "lead": _column.TextColumn("Lead", width=54, help="Whether its shape alone is convincing"),
+    "lead": _column.TextColumn("Lead", width=54, help="Strong is under 0.1 false alarms"),
+    "false_alarms": _column.NumberColumn(
+        "By luck",
+        format="%.2f",
+        width=62,
+        help="False alarms: how many groups as strong a graph like this holds with no fraud",
+    ),
     "size": _column.NumberColumn("Size", format="localized", width=48),
     "score": _column.NumberColumn("Score", format="%.2f", width=56),
     "density": _column.NumberColumn(
@@ -40,6 +46,7 @@ GROUP_COLUMNS = [
     "size",
     "status",
     "lead",
+    "false_alarms",
     "known_bad",
     "amount",
     "amounts",

@@ -38,9 +38,7 @@ def to_pyg(graph: Graph) -> "Data":
     arrays = _masks(graph)
     if graph.directed and graph.identifiers is None:
         arrays["edge_index"] = np.stack(graph.endpoints).astype(np.int64)
-        for column in ("amount", "rating", "time"):
-            if (values := graph.edge_values(column)) is not None:
-                arrays[column] = values
+        arrays |= _row_values(graph)
         for key, column in (("edge_type", "relation"), ("currency", "currency")):
             if column in graph.edges:
                 arrays[key] = graph.edges[column].cat.codes.to_numpy(np.int64)
@@ -71,6 +69,11 @@ def to_mat(graph: Graph) -> bytes:
         network = sp.csr_array((np.ones(len(graph.edges), bool), graph.endpoints), network.shape)
         network = network if graph.identifiers is None else network + graph.identifiers.links
     arrays: dict[str, Any] = {"Network": network.astype(float).tocsc(), **_masks(graph)}
+    if graph.directed and graph.identifiers is None and (values := _row_values(graph)):
+        arrays |= values | {"edge_index": np.stack(graph.endpoints)}
+        arrays |= {
+            c: graph.edges[c].to_numpy(str) for c in ("currency", "relation") if c in graph.edges
+        }
     if graph.has_attributes:
         matrix = _attribute_matrix(graph)
         arrays["Attributes"] = matrix.astype(float) if sp.issparse(matrix) else matrix
@@ -92,6 +95,11 @@ def to_mat(graph: Graph) -> bytes:
     scipy.io.savemat(file := io.BytesIO(), arrays, do_compression=True, oned_as="column")
     header = f"MATLAB 5.0 MAT-file. {SIGNATURE}".ljust(_HEADER_TEXT).encode()
     return header + file.getvalue()[_HEADER_TEXT:]
+
+
+def _row_values(graph: Graph) -> dict[str, np.ndarray]:
+    columns = {name: graph.edge_values(name) for name in ("amount", "rating", "time")}
+    return {name: values for name, values in columns.items() if values is not None}
 
 
 def _masks(graph: Graph) -> dict[str, np.ndarray]:

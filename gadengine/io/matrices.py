@@ -87,6 +87,8 @@ def from_arrays(
     )
     relations = {key[4:]: arrays.pop(key) for key in list(arrays) if key.startswith("net_")}
     directed = None
+    if pairs is not None and adjacency is not None and {"amount", "rating", "time"} & set(arrays):
+        size, adjacency, directed = adjacency.shape[0], None, True  # the rows say more
     if relations or adjacency is not None:
         edges, size, directed = _matrix_edges(name, adjacency, relations, said)
     elif pairs is not None:

@@ -45,7 +45,7 @@ def find_roles(table: Table, ends: tuple[str, ...], options: ReadOptions) -> dic
     if not table.has_header and not (roles["amount"] or roles["rating"]):
         amounts = [column for column in numeric if not counts_rows(table, column)][:1]
     scores = [c for c in amounts + numeric if c in amounts or "score" in words.words(c)]
-    scores = [c for c in scores if _is_signed_score(table, c) and not _says_amount(c)]
+    scores = [c for c in scores if _is_score(table, c) and not _says_amount(c)]
     propose("rating", [column for column in numeric if mentions(column, words.RATING)] + scores)
     propose("amount", [] if roles["debit"] or roles["credit"] else amounts)
     propose("currency", _currencies(table, free, roles["amount"] or roles["debit"]))
@@ -82,9 +82,14 @@ def _holds_numbers(table: Table, column: str) -> bool:
     return table.is_numeric(column)
 
 
-def _is_signed_score(table: Table, column: str) -> bool:
+def _is_score(table: Table, column: str) -> bool:
+    """Whole numbers from -10 to 10 with some below zero or, under no name for a weight, stars."""
     numbers = sample_numbers(table, column)
-    return bool((numbers < 0).any() and (abs(numbers) <= 10).all() and (numbers % 1 == 0).all())
+    if (numbers < 0).any():
+        return bool((abs(numbers) <= 10).all() and (numbers % 1 == 0).all())
+    on_scale = len(numbers) > 0 and (numbers % 0.5 == 0).all() and 4 <= numbers.max() <= 5
+    # Counts thin out upwards, while most stars are high.
+    return bool(on_scale and np.median(numbers) >= 3 and not mentions(column, words.AMOUNT))
 
 
 def _time(table: Table, columns: list[str]) -> tuple[str, ...]:

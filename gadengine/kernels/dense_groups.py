@@ -18,7 +18,6 @@ from gadengine.kernels.seeds import Links, Seeds
 LOOSEST, TIGHTEST = 0.5, 0.9
 LARGEST_GROUP = 600
 SMALLEST_RING, SMALLEST_SIDE = 4, 3
-_ACROSS = np.log(2)  # where nodes link only to another kind, a link is twice as likely
 _OUTSIDE = -1
 _SEED_SIZE = 48  # shared neighbours to start from, the most surprising first
 _SEEDS_A_CALL = 2_000
@@ -45,9 +44,11 @@ class _Search(NamedTuple):
     sizes: np.ndarray
     """Members on side 0, members on side 1, candidates, and work done."""
     may_start: np.ndarray
+    across: float
+    """What a link between the sides of a block loses of its surprise."""
 
 
-def find_groups(links: Links, seed_lists: list[Seeds]) -> Iterator[Found]:
+def find_groups(links: Links, seed_lists: list[Seeds], across: float) -> Iterator[Found]:
     """Grow rings, then blocks, from each list of seeds until it or its budget of work runs out."""
     size = len(links.indptr) - 1
     search = _Search(
@@ -58,6 +59,7 @@ def find_groups(links: Links, seed_lists: list[Seeds]) -> Iterator[Found]:
         np.empty(size, np.int32),
         np.zeros(4, np.int64),
         np.diff(links.indptr) <= max(_HUB, 4 * len(links.indices) / size),
+        across,
     )
     for two_sided in (0, 1):
         grouped = np.zeros(size, np.bool_)
@@ -125,7 +127,7 @@ def _climb(links: Links, search: _Search, two_sided: int, density: float) -> Non
                 count, member = search.ties[facing, node], search.side[node] == side
                 if member or (count > 1 and search.side[node] == _OUTSIDE):
                     missing = sizes[facing] - count - (member and not two_sided)
-                    surprise = search.surprise[facing, node] - two_sided * _ACROSS * count
+                    surprise = search.surprise[facing, node] - two_sided * search.across * count
                     gain = surprise + count * present + missing * absent - price
                     if member and gain < worst_gain:
                         worst_gain, worst = gain, node
@@ -165,7 +167,7 @@ def _tally(search: _Search, two_sided: int) -> tuple[int, int, float]:
             count += search.ties[two_sided, node]
             surprise += search.surprise[two_sided, node]
     if two_sided:
-        return count, search.sizes[0] * search.sizes[1], surprise - _ACROSS * count
+        return count, search.sizes[0] * search.sizes[1], surprise - search.across * count
     return count // 2, search.sizes[0] * (search.sizes[0] - 1) // 2, surprise / 2
 
 
@@ -186,8 +188,8 @@ def surroundings(
     pull: np.ndarray,
     group: Found,
     marks: np.ndarray,
-) -> tuple[float, float]:
-    """The sum of ``values`` over a group's links; and its closeness.
+) -> tuple[float, float, float]:
+    """The sum of ``values`` over a group's links, its links to outsiders, and its closeness.
 
     That is how many times more often members of one side share an outside contact than if a link
     ended on node v with the chance ``pull[v]``, both counts padded against noise. Contacts
@@ -206,15 +208,17 @@ def surroundings(
                 else:
                     marks[indices[slot]] += 1
                     outward[member] += 1
-        contacts += outward.sum()
+        contacts, most = contacts + outward.sum(), 0
         for u, others in zip(members, outward.sum() - outward):  # noqa: B905
             for v in indices[indptr[u] : indptr[u + 1]]:
                 if marks[v] > 0 and indptr[v + 1] - indptr[v] <= busiest:
                     shared += (marks[v] - 1) / 2
+                    most = max(most, marks[v])
                     by_chance += min(others * pull[v], len(members) - 1) / 2
+        shared -= most * (most - 1) / 2  # the closest contact may be a member that was left out
         for u in members:
             for v in indices[indptr[u] : indptr[u + 1]]:
                 marks[v] = min(marks[v], 0)
     marks[group.nodes] = 0
     noise = 1 + np.sqrt(contacts)
-    return inner / 2, max((shared + noise) / (by_chance + noise), 1)
+    return inner / 2, contacts, max((shared + noise) / (by_chance + noise), 1)

@@ -27,6 +27,8 @@ class Option:
     metavar: str | None = None
     table: str | None = None
     """The input table that a reading option is about: graph, nodes or labels."""
+    section: str = ""
+    """The heading that a page folds it under."""
 
     def parse(self, text: str) -> Any:
         """The value that typed text stands for; text that stands for none is left to ``check``."""

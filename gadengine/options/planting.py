@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from gadengine.errors import InputError
@@ -10,6 +11,10 @@ from gadengine.options.declaration import check_options, option
 
 if TYPE_CHECKING:
     from gadengine.graph import Graph
+
+SCHEMES, EVASIONS = "Cycles, farms and smears", "Evasions"
+_scheme = partial(option, section=SCHEMES, least=0)
+_evasion = partial(option, section=EVASIONS, least=0)
 
 
 @dataclass(frozen=True)
@@ -54,24 +59,16 @@ class Injection:
         "evenly, so that the norm tells nothing.",
         choices=("farthest", "even"),
     )
-    cycles: int = option(0, "Sums that go round, each hop soon after the last.", least=0)
-    cycle_size: int = option(5, "The nodes on a cycle.", least=3)
-    farms: int = option(0, "Groups with one cloned profile, and no new links.", least=0)
-    smears: int = option(
-        0, "Groups that mark three well-liked items down, and rate ten as others do.", least=0
-    )
-    farm_size: int = option(25, "The nodes in a farm or a smear.", least=2)
-    repeats: int = option(1, "Evasion: run each scheme this many times.", least=1)
-    split: int = option(
-        1, "Evasion: pay each amount in this many parts.", least=1, label="Split in"
-    )
-    ring_camouflage: float = option(
-        0.0, "Evasion: edges to popular honest nodes, for each edge of a ring.", least=0
-    )
-    hub_links: int = option(
-        0, "Evasion: one member of each ring links to this many honest nodes.", least=0
-    )
-    clone: bool = option(False, "Evasion: the members of a group share one profile.")
+    cycles: int = _scheme(0, "Sums that go round, each hop soon after the last.")
+    cycle_size: int = _scheme(5, "The nodes on a cycle.", least=3)
+    farms: int = _scheme(0, "Groups with one cloned profile, and no new links.")
+    smears: int = _scheme(0, "Groups that mark 3 well-liked items down, and rate 10 as others do.")
+    farm_size: int = _scheme(25, "The nodes in a farm or a smear.", least=2)
+    repeats: int = _evasion(1, "Run each scheme this many times.", least=1)
+    split: int = _evasion(1, "Pay each amount in this many parts.", least=1, label="Split in")
+    ring_camouflage: float = _evasion(0.0, "Edges to popular nodes, for each edge of a ring.")
+    hub_links: int = _evasion(0, "One member of each ring links to this many honest nodes.")
+    clone: bool = _evasion(False, "The members of each group share one profile.")
 
     def __post_init__(self) -> None:
         check_options(self)

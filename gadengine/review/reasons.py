@@ -24,8 +24,9 @@ def group_reasons(run: Run, substructure: int) -> list[str]:
 
     Example:
         >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
-        >>> gadengine.group_reasons(run, 1)[1:3]
-        ['They fall within 3 days.', 'Their amounts lie between 835.91 and 984.46.']
+        >>> fan = run.substructures().query("kind == 'fan-in'")["substructure"].iloc[0]
+        >>> gadengine.group_reasons(run, fan)[1:3]
+        ['They fall within 3 days.', 'Their amounts lie between 853.78 and 977.54.']
     """
     members = member_positions(run, substructure)
     group = run.groups.iloc[substructure - 1].dropna()

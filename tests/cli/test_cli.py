@@ -249,3 +249,13 @@ def test_the_wheel_holds_the_dashboard_and_its_sample(tmp_path):
     script = "import gadengine; print(gadengine.__file__, len(gadengine.sample_graph()))"
     said = subprocess.check_output([sys.executable, "-c", script], text=True, **installed)
     assert said.startswith(str(site)) and said.endswith(" 2500\n")
+
+
+def test_a_planted_cycle_keeps_its_amounts_and_times_in_a_mat_file(command):
+    recipe = "--rings", 0, "--cycles", 1, "--repeats", 3, "--split", 2
+    command("inject", PAYMENTS, *recipe, "--out", "cycle.mat")
+    run = gadengine.detect("cycle.mat", ["rings"])
+    planted = set(run.graph.ids[run.graph.labels == 1])
+    cycles = run.substructures().query("kind == 'cycle' and lead == 'strong'")["substructure"]
+    assert len(run.graph.events) == 19_968 + 30 and run.graph.dated
+    assert planted in [set(run.members_of(number)) for number in cycles]

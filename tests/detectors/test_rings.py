@@ -9,6 +9,7 @@ import pytest
 import gadengine
 from gadengine import Injection, inject
 from gadengine.evaluation.metrics import ring_recovery
+from gadengine.experiments.profiles import copy_attributes
 from gadengine.experiments.shuffling import shuffle_edges
 from gadengine.runs.run import member_positions
 
@@ -59,10 +60,13 @@ def test_rings_are_found_in_a_dense_graph():
     )
 
 
-def test_a_dense_group_of_like_members_is_not_suspected(communities):
+def test_friends_are_no_strong_lead_but_strangers_and_clones_are(communities):
     alike, unlike = range(12), range(125, 600, 40)
-    run = rings(with_links(communities, [*combinations(alike, 2), *combinations(unlike, 2)]))
-    assert confident_groups(run) == {frozenset(communities.ids[list(unlike)])}
+    graph = with_links(communities, [*combinations(alike, 2), *combinations(unlike, 2)])
+    friends, strangers = (frozenset(graph.ids[list(nodes)]) for nodes in (alike, unlike))
+    assert confident_groups(rings(graph)) == {strangers}
+    cloned = copy_attributes(graph, np.array(alike), np.zeros(12, int))
+    assert confident_groups(rings(cloned)) == {friends, strangers}
 
 
 def test_negative_ratings_are_evidence_but_not_ties(communities):
@@ -79,7 +83,7 @@ def test_a_group_carries_its_evidence(planted):
     expected = sum(a * b for a, b in combinations(degree, 2)) / planted.degree.sum()
     assert (group["links"], group["possible"]) == (45, 45)
     assert group["expected"] == pytest.approx(expected)
-    assert group["unlikeness"] > 0.7
+    assert group["likeness"] < 0.3 and group["closeness"] < 1.5 and group["false_alarms"] < 1e-6
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -88,19 +92,26 @@ def test_a_shuffled_graph_holds_no_confident_group(sample, planted, seed):
         assert not confident_groups(rings(shuffle_edges(graph, seed)))
 
 
-def test_renamed_and_reordered_nodes_give_the_same_groups(sample):
-    rng = np.random.default_rng(0)
-    order = rng.permutation(len(sample))
+@pytest.mark.parametrize("attributes", [True, False])
+def test_names_row_order_and_units_change_no_ranking(sample, attributes):
+    graph = sample if attributes else replace(sample, attributes=pd.DataFrame())
+    order = np.random.default_rng(0).permutation(len(graph))
     position = np.argsort(order)
-    edges = sample.edges.sample(frac=1, random_state=0, ignore_index=True)
-    edges = edges.assign(source=position[edges["source"]], target=position[edges["target"]])
-    attributes = sample.attributes.iloc[order].reset_index(drop=True)
-    renamed = rings(gadengine.Graph("new " + sample.ids[order], edges, True, attributes=attributes))
-    original = rings(sample)
-    assert confident_groups(renamed) == {
-        frozenset(f"new {node}" for node in group) for group in confident_groups(original)
-    }
-    assert np.corrcoef(renamed.score(), original.score()[order])[0, 1] > 0.99
+    edges = graph.edges.sample(frac=1, random_state=0, ignore_index=True)
+    edges = edges.assign(
+        source=position[edges["source"]],
+        target=position[edges["target"]],
+        amount=edges["amount"] * 100,
+        time=(edges["time"] - edges["time"].min()).dt.total_seconds() / 3600,
+    )
+    table = graph.attributes.iloc[order].reset_index(drop=True) if attributes else pd.DataFrame()
+    renamed = rings(gadengine.Graph("new " + graph.ids[order], edges, True, attributes=table))
+    original = rings(graph)
+    assert [set(renamed.members_of(number)) for number in renamed.groups["substructure"]] == [
+        {f"new {node}" for node in original.members_of(number)}
+        for number in original.groups["substructure"]
+    ]
+    np.testing.assert_allclose(renamed.score(), original.score()[order], atol=1e-4)
 
 
 def test_the_samples_schemes_are_found_with_their_kinds_and_nothing_else(sample):
@@ -138,7 +149,8 @@ def test_no_group_is_a_near_duplicate(sample):
     ("name", "auc", "precision", "recovery"),
     [
         ("cora", 0.985, 0.89, 0.95),
-        ("dblp_hard", 0.93, 0.73, 0.95),
+        ("dblp_hard", 0.95, 0.8, 0.95),
+        ("pubmed_edges_only", 0.99, 0.93, 0.95),
         ("blogcatalog", 0.96, 0.78, 0.9),
         ("wiki_blocks", 0.99, 0.92, 0.9),
     ],
@@ -160,7 +172,7 @@ def test_a_flows_figures_are_those_of_its_rows_not_of_their_means(communities):
     fan = {"time": np.linspace(510, 516.5, 24), "amount": np.repeat([950.25, 990.75], 12)}
     run = rings(with_links(replace(communities, events=edges, directed=True), pairs, **fan))
     assert gadengine.group_reasons(run, 1)[:3] == [
-        "n0 received 24 transfers from 12 nodes that it has no standing relation with.",
+        "n0 received 24 transfers from 12 nodes.",
         "They fall within 7 time steps.",
         "Their amounts lie between 950.25 and 990.75.",
     ]

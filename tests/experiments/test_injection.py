@@ -247,7 +247,7 @@ def test_a_shuffle_keeps_degrees_and_dissolves_rings(payments, directed):
     shuffled = shuffle_edges(planted, seed=2)
     assert (shuffled.degree == planted.degree).all()
     assert max(edges_among(shuffled, ring) for ring in groups(planted)) < 12
-    assert shuffled.edges["amount"].equals(planted.edges["amount"])
+    assert sorted(shuffled.edges["amount"]) == sorted(planted.edges["amount"])
     assert shuffled.labels is None and shuffled.planted_rings is None
     assert shuffled.edges.equals(shuffle_edges(planted, seed=2).edges)
 

@@ -39,6 +39,7 @@ def test_counts_with_and_without_the_previews_proposals(shared, names, nodes, ed
 def test_overlapping_ids_of_a_bipartite_graph(shared):
     graph = read_graph(shared / "files/filmtrust_ratings.txt", options=ReadOptions(bipartite=True))
     assert (len(graph), graph.edge_count) == (3_579, 35_494)
+    assert "rating" in graph.events and "amount" not in graph.events
 
 
 def test_signed_ratings_with_labels_of_unclear_sign(shared):

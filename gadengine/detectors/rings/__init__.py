@@ -49,12 +49,11 @@ class Rings(Detector):
 
         members = [scene.order[group.pop("nodes")] for group in groups]
         topology = np.zeros(len(graph))
-        for group, own in zip(groups[::-1], members[::-1], strict=True):
-            surprise = group.pop("surprise")
-            group["false_alarms"] = np.exp(-max(surprise, -np.log(len(graph))))
-            topology[own] = group["topology"] = _weight(surprise, len(own)) * (
-                1 - group.get("innocence", 0)
-            )
+        for group, own in zip(groups, members, strict=True):
+            surprise, suspicion = group.pop("surprise"), 1 - group.get("innocence", 0)
+            group["false_alarms"] = np.exp(-max(surprise, -np.log(len(groups))))
+            group["topology"] = suspicion * _weight(surprise, len(own))
+            topology[own] = np.maximum(topology[own], group["topology"])
         table = pd.DataFrame(groups, columns=None if groups else _COLUMNS)
         table["confident"] = table["false_alarms"].astype(float) < STRONG
         return Detection(
@@ -67,10 +66,11 @@ class Rings(Detector):
         clones = np.zeros(len(scene), bool)
         for farm in searches[0]:
             clones[farm["nodes"]] = farm["evidence"] > 0 and farm["innocence"] < 0.5
+        likeness = likeness.without(clones)
         searches += shared_identifiers(scene)
         for layer in layers_of(scene):
             self.report(0.5)
-            searches.append(dense_groups(layer, likeness.without(clones)))
+            searches.append(dense_groups(layer, likeness))
         self.report(0.8)
         searches += flows(scene, self.most_groups) if self.flows else ()
         price = np.log(len(searches))  # each search has false alarms of its own

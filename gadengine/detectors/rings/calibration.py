@@ -25,36 +25,38 @@ def calibrated(proposals: Iterable[Proposal], population: int) -> list[Proposal]
     sizes = np.array([len(group["nodes"]) for group in groups])
     with np.errstate(divide="ignore"):
         among_innocent = -np.log(innocence * np.cumsum(innocence))
-    # A block is the looser shape, which parts of rings also fit, so it stands among all groups.
-    surprise = ordinary_tail(evidence, sizes, population).surprise(evidence)
+    # A community adds its doubt to the tail, so that one less well explained is no lead.
+    doubt = np.array([group.pop("doubt", 0.0) for group in groups])
+    bulk = np.maximum(evidence, innocence * doubt)
+    surprise = ordinary_tail(bulk, sizes, population).surprise(evidence)
+    # A block is the looser shape, which parts of rings also fit, so only rings have their own tail.
     rings = np.array([group["kind"] == "ring" for group in groups], bool)
-    surprise[rings] = ordinary_tail(evidence[rings], sizes[rings], population).surprise(
-        evidence[rings]
-    )
+    surprise[rings] = ordinary_tail(bulk[rings], sizes[rings], population).surprise(evidence[rings])
     surprise = np.minimum(surprise, among_innocent)
     return [group | {"surprise": nats} for group, nats in zip(groups, surprise, strict=True)]
 
 
 class Tail(NamedTuple):
-    """Of a graph's ordinary groups, ``count`` lie above ``start``, by ``scale`` on average."""
+    """Of a graph's ordinary groups, ``number`` lie above ``start``, by ``scale`` on average."""
 
     start: float
     scale: float
-    count: float
+    number: int
 
     def surprise(self, evidence: np.ndarray) -> np.ndarray:
         """Never more than the evidence, which allows for luck alone."""
-        return np.minimum(evidence, (evidence - self.start) / self.scale - np.log(self.count))
+        return np.minimum(evidence, (evidence - self.start) / self.scale - np.log(self.number))
 
 
 def ordinary_tail(evidence: np.ndarray, sizes: np.ndarray, population: int) -> Tail:
-    """An exponential tail through the upper half of the ordinary groups, which come best first.
+    """An exponential tail through the upper half of the ordinary groups.
 
     Ordinary are those that follow once MOST_FRAUD of the nodes are in groups, and then, from the
     weakest up, each that the tail so far makes no strong lead.
     """
-    evidence = evidence[evidence > 0]
-    leads = np.searchsorted(np.cumsum(sizes[: len(evidence)]), constants.MOST_FRAUD * population)
+    best = np.argsort(-evidence, kind="stable")[: np.count_nonzero(evidence > 0)]
+    evidence = evidence[best]
+    leads = np.searchsorted(np.cumsum(sizes[best]), constants.MOST_FRAUD * population)
     while True:
         ordinary = np.append(evidence[leads:], 0)
         half = len(ordinary) // 2

@@ -6,6 +6,12 @@ MOST_FRAUD = 0.2
 CLOSENESS = 2
 """Members link by this power of their closeness, as a shared contact is but half inside."""
 
+DOUBT = 2.0
+"""What a community explains is uncertain, by this many times the root of its nats."""
+
+ONE_RELATION = 0.75
+"""A group with this share of its links in one relation is judged against that one alone."""
+
 HOUSEHOLD = 5
 """So many share a device, an address or a profile with no cause for surprise."""
 
@@ -27,8 +33,14 @@ LOCKSTEP = 1 / 8
 RHYTHM = 0.15
 """The spread of a standing relation's gaps, over their mean. Months differ by less."""
 
-BUSY = 32
-"""Dealings from which a hub has seasons and prices of its own, so that more tell less."""
+USUAL_HUBS = 10
+"""Among the amounts of standing relations, the graph's others count as this many hubs'."""
+
+HABITS = 1.5
+"""People have usual sums and hours, so this many alike dealings tell as much as one would."""
+
+BUSY = 16
+"""Counterparties from which a hub has seasons and prices of its own, so that more tell less."""
 
 CONDUCT = 0.75
 """The share of the weight left that goes to what a node does, before where it lies."""
@@ -39,7 +51,7 @@ TAIL = 0.1
 EARNED = 2.5
 """The z-score for a node's nat beyond the tail, for each nat that all exceed it on average."""
 
-POSITION = 0.1
+POSITION = 0.05
 """What position alone is worth, beside evidence on what a node is or does."""
 
 ODDEST = 0.25

@@ -16,6 +16,10 @@ class Dealings(NamedTuple):
     """The sum of its rows, so that splitting a payment hides nothing."""
     currency: np.ndarray
     """0 for the only one or for none, else its category's code plus 1."""
+    pair: np.ndarray
+    """Ascending."""
+    opens: np.ndarray
+    """Whether it is its pair's first."""
     standing: np.ndarray
     """Whether its pair deals at even intervals, as with a salary or rent."""
     first: np.ndarray
@@ -36,13 +40,16 @@ def dealings_of(scene: Scene, time: np.ndarray | None, amount: np.ndarray | None
     rows, keys, time, amount, currency = (a[order] for a in (rows, keys, time, amount, currency))
     pause = constants.DEALING * (np.fmax.reduce(time) - np.fmin.reduce(time)) * (1 + 1e-9)
     first = np.flatnonzero((np.diff(keys, prepend=-1) > 0) | (np.diff(time, prepend=0) > pause))
+    opens = np.diff(keys[first], prepend=-1) > 0
     return Dealings(
         scene.source[rows[first]],
         scene.target[rows[first]],
         time[first],
         np.add.reduceat(amount, first).astype(np.float32),
         currency[first],
-        _is_standing(np.cumsum(np.diff(keys[first], prepend=-1) > 0), time[first]),
+        pair := np.cumsum(opens),
+        opens,
+        _is_standing(pair, time[first]),
         first,
         np.diff(first, append=len(keys)),
         time,

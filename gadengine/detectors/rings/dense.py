@@ -28,8 +28,18 @@ def dense_groups(layer: Layer, likeness: Likeness) -> list[Proposal]:
     # Among the links of unlike nodes a ring stands out, however dense the communities around it.
     views = [links.only(lift < 0), links] if lift.any() else [links]
     seeds = [find_seeds(view, anchors, thorough=view is views[0]) for view in views]
-    groups = _less_community(find_groups(links, seeds), layer, likeness, cosines)
-    return calibrated(groups, np.count_nonzero(layer.activity[: layer.nodes]))
+    found = find_groups(links, seeds, np.log(layer.across))
+    groups = list(_less_community(found, layer, likeness, cosines))
+    population = int(np.count_nonzero(layer.activity[: layer.nodes]))
+    # Members who know no one else cannot show that they are strangers. Such a group is a
+    # community as likely as any node is in one.
+    in_community = np.zeros(layer.nodes)
+    for group in groups:
+        in_community[group["nodes"]] = np.maximum(in_community[group["nodes"]], group["innocence"])
+    usual = in_community.sum() / max(population, 1)
+    for group in groups:
+        group["innocence"] = max(group["innocence"], usual * group.pop("seclusion"))
+    return calibrated(groups, population)
 
 
 def _less_community(
@@ -37,15 +47,16 @@ def _less_community(
 ) -> Iterator[Proposal]:
     """Each with the evidence that is left once shared contacts and likeness have had their say."""
     ties, marks = layer.ties, np.zeros(len(layer.activity), np.int32)
-    pull = (
-        (np.maximum(layer.activity, np.diff(ties.indptr)) - 1) / layer.ends * (1 + layer.two_sided)
-    )
+    pull = (np.maximum(layer.activity, np.diff(ties.indptr)) - 1) / layer.ends * layer.across
+    usual_degree = ties.nnz / max(np.count_nonzero(np.diff(ties.indptr)), 1)
     for found in groups:
         nodes = found.nodes[np.lexsort((found.nodes, found.sides))]
         first_side = len(nodes) - int(found.sides.sum())
         if not layer.counts(nodes, found.links):
             continue
-        cosine, closeness = surroundings(ties.indptr, ties.indices, cosines, pull, found, marks)
+        cosine, outward, closeness = surroundings(
+            ties.indptr, ties.indices, cosines, pull, found, marks
+        )
         alike = likeness.share(cosine / found.links, found.links)
         if first_side < len(nodes):  # a block's members have their like on their own side
             side = max(np.split(nodes, [first_side]), key=lambda side: np.sum(side < layer.nodes))
@@ -55,6 +66,8 @@ def _less_community(
         yield layer.described(nodes, first_side) | {
             "evidence": evidence,
             "innocence": expit(found.evidence - 2 * evidence),
+            "doubt": constants.DOUBT * np.sqrt(found.evidence),
+            "seclusion": max(1 - outward / len(nodes) / usual_degree, 0),
             "links": found.links,
             **link_odds(layer.activity[nodes], first_side, layer.ends),
             "likeness": alike if likeness.relevance else np.nan,

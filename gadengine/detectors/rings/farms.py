@@ -94,22 +94,24 @@ def _crowding(profile: np.ndarray, nodes: np.ndarray) -> float:
 def _rarity(scene: Scene, groups: list[np.ndarray]) -> np.ndarray:
     """-log of the chance that a node has a group's values, were the columns independent.
 
-    A blank, or a column's commonest value, may be a default that is filled in for many at once.
+    A blank, a zero, or a value that is the commonest beyond the group too, may
+    be a default that is filled in for many at once.
     """
     nodes, starts = np.concatenate(groups), np.cumsum([0, *map(len, groups[:-1])])
-    sample, nats = scene.order[:: len(scene) // _SAMPLE + 1], np.zeros(len(groups))
+    sizes, step = np.diff(starts, append=len(nodes)), len(scene) // _SAMPLE + 1
+    sample, nats = scene.order[::step], np.zeros(len(groups))
     for _, column in scene.graph.attributes.items():
         values = _as_numbers(column)
         known, counts = np.unique(values[sample], return_counts=True)
         low, high = (pick.reduceat(values[nodes], starts) for pick in (np.minimum, np.maximum))
         below = np.r_[0, np.cumsum(counts)]
         within = below[np.searchsorted(known, high, "right")] - below[np.searchsorted(known, low)]
-        default = known[counts.argmax()]
+        default = np.where(counts.max() * step > 2 * sizes, known[counts.argmax()], 0)
         tells = ~np.isnan(low) & ~((low <= default) & (default <= high))
         nats += tells * np.log(len(sample) / np.maximum(within, 1))
-    if (counts := Features.of(scene.graph).counts) is not None:
-        used = np.maximum(np.bincount(counts.indices, minlength=counts.shape[1]), 1)
-        nats += (counts[nodes[starts]] != 0) @ np.log(len(scene) / used)
+    if (words := Features.of(scene.graph).counts) is not None:
+        used = np.maximum(np.bincount(words.indices, minlength=words.shape[1]), 1)
+        nats += (words[nodes[starts]] != 0) @ np.log(len(scene) / used)
     return nats
 
 

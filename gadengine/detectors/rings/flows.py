@@ -12,6 +12,8 @@ from gadengine.detectors.rings.dealings import Dealings, dealings_of
 from gadengine.detectors.rings.scene import Scene
 from gadengine.kernels.flows import RowsByNode, best_fans, find_cycles, quantile_spans, rows_by_node
 
+_FANS = "fan-in", "fan-out"
+
 
 def flows(scene: Scene, most: int) -> Iterator[list[Proposal]]:
     """What each search finds."""
@@ -35,15 +37,39 @@ def _flows(scene: Scene, most: int) -> Iterator[Iterable[Proposal]]:
     at_least = np.cumsum(np.bincount(deals.rows)[::-1])[::-1] / len(deals.rows)
     rarity = np.maximum(-np.log(at_least) - 1, 0).astype(np.float32)[deals.rows]
 
+    def by_node(kind: str, axis: int, chosen: np.ndarray) -> RowsByNode:
+        hub, other = (deals.source, deals.target)[:: -1 if kind == "fan-in" else 1]
+        bounds = (bound[chosen][:, [axis, 1 - axis]] for bound in (low, high))
+        rows = rows_by_node(hub[chosen], other[chosen], *bounds, rarity[chosen], len(scene))
+        return rows._replace(row=chosen[rows.row])
+
+    everything, one_off = np.arange(len(low)), np.flatnonzero(~deals.standing)
     for axis in (axis for axis, values in enumerate((time, amount)) if values is not None):
-        columns = low[:, [axis, 1 - axis]], high[:, [axis, 1 - axis]], rarity
-        sent = rows_by_node(deals.source, deals.target, *columns, len(scene))
-        received = rows_by_node(deals.target, deals.source, *columns, len(scene))
-        for kind, rows in (("fan-in", received), ("fan-out", sent)):
-            yield _fans(kind, _without_rhythm(rows, deals, axis), deals, most)
+        for kind in _FANS:
+            yield _fans(kind, by_node(kind, axis, one_off), deals, most)
+        sent = by_node("cycle", axis, everything)
         if axis == 1:
             sent.low[:, 1], sent.high[:, 1] = 0, 1  # the same sum going round, whatever its dates
         yield calibrated(_cycles(sent, deals, in_time_order=axis == 0), len(scene))
+
+    # A standing relation predicts its own dates. Its amount is judged among others of its kind.
+    standing = np.flatnonzero(deals.standing & deals.opens)
+    low[:, 0], high[:, 0], usual = 0, 1, (low[standing, 1], high[standing, 1])
+    for kind, hubs in zip(_FANS, (deals.target, deals.source), strict=True):
+        if amount is not None and len(standing):
+            low[standing, 1], high[standing, 1] = _among_hubs(hubs[standing], *usual)
+            yield _fans(kind, by_node(kind, 1, standing), deals, most)
+
+
+def _among_hubs(hub: np.ndarray, low: np.ndarray, high: np.ndarray) -> list[np.ndarray]:
+    """Spans among these dealings, with one vote a hub, so that none makes its own sums usual."""
+    order, dealings = np.argsort(low), np.bincount(hub)
+    votes = np.r_[0, np.cumsum(1 / dealings[hub[order]])]
+    below, through = (votes[np.searchsorted(low[order], ends)] for ends in (low, high))
+    usual = constants.USUAL_HUBS
+    return [
+        (own + usual * all_) / (votes[-1] + usual) for own, all_ in ((below, low), (through, high))
+    ]
 
 
 def _comparable(deals: Dealings) -> np.ndarray:
@@ -54,18 +80,11 @@ def _comparable(deals: Dealings) -> np.ndarray:
     return np.where(np.isnan(deals.amount), np.nan, order)
 
 
-def _without_rhythm(rows: RowsByNode, deals: Dealings, time_axis: int) -> RowsByNode:
-    """A standing relation predicts its own dates, so they are evidence of nothing."""
-    standing = deals.standing[rows.row]
-    low, high = rows.low.copy(), rows.high.copy()
-    low[standing, time_axis], high[standing, time_axis] = 0, 1
-    return rows._replace(low=low, high=high)
-
-
 def _fans(kind: str, rows: RowsByNode, deals: Dealings, most: int) -> Iterator[Proposal]:
     evidence, bounds = best_fans(rows)
     activity = np.diff(rows.indptr)
-    evidence /= 1 + activity / constants.BUSY
+    parties = np.diff(np.r_[0, np.cumsum(deals.opens[rows.row])][rows.indptr])
+    evidence /= constants.HABITS + parties / constants.BUSY
     hubs = np.flatnonzero(evidence)
     # Naming a fan takes its hub, and the first and last of its dealings.
     evidence = evidence[hubs] - np.log(len(hubs) or 1) - 2 * np.log(activity[hubs])
@@ -80,7 +99,7 @@ def _fans(kind: str, rows: RowsByNode, deals: Dealings, most: int) -> Iterator[P
 
 
 def _cycles(rows: RowsByNode, deals: Dealings, in_time_order: bool) -> Iterator[Proposal]:
-    """Each lap adds its hops, unless they are standing relations, whose first lap tells all."""
+    """Each lap adds its hops where its timing is new. A pair's amounts repeat anyway."""
     laps = defaultdict(list)
     for path, nats in sorted(find_cycles(rows), key=lambda lap: -lap[1]):
         laps[frozenset(rows.other[path].tolist())].append((path, nats))
@@ -90,12 +109,12 @@ def _cycles(rows: RowsByNode, deals: Dealings, in_time_order: bool) -> Iterator[
         hops, total, tail = 0, 0.0, 1.0
         for path, nats in own:
             if used.isdisjoint(path):
-                if not used or not deals.standing[rows.row[path]].all():
+                if not used or (in_time_order and not deals.standing[rows.row[path]].all()):
                     # By chance each hop adds Exp(1) nats, so their sum has a Gamma tail.
                     hops, total = hops + len(path) - 1, total + nats
                     tail = min(tail, gammaincc(hops, total))
                 used.update(path)
-        evidence = -np.log(max(tail, 1e-300) * rivals[len(members)])
+        evidence = -np.log(max(tail, 1e-300) * rivals[len(members)]) / constants.HABITS
         if evidence > 0:
             proposal = _proposal(
                 "cycle", rows.other[own[0][0]], evidence, deals, rows.row[sorted(used)]
@@ -106,6 +125,9 @@ def _cycles(rows: RowsByNode, deals: Dealings, in_time_order: bool) -> Iterator[
 def _proposal(
     kind: str, nodes: np.ndarray, evidence: float, deals: Dealings, chosen: np.ndarray
 ) -> Proposal:
+    if deals.standing[chosen].all() and kind in _FANS:  # the first of each pair stood for all
+        ends = np.searchsorted(deals.pair, deals.pair[chosen], "right")
+        chosen = np.concatenate([*map(np.arange, chosen, ends)])
     spans = zip(deals.first[chosen], deals.rows[chosen], strict=True)
     rows = np.concatenate([np.arange(first, first + count) for first, count in spans])
     amounts = deals.row_amounts[rows] if np.ptp(deals.currency[chosen]) == 0 else np.array([np.nan])

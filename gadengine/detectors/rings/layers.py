@@ -10,7 +10,7 @@ from gadengine.detectors.rings import constants
 from gadengine.detectors.rings.calibration import Proposal
 from gadengine.detectors.rings.scene import Scene
 from gadengine.graph import symmetric_adjacency
-from gadengine.kernels.dense_groups import SMALLEST_SIDE, TIGHTEST
+from gadengine.kernels.dense_groups import SMALLEST_SIDE
 
 
 @dataclass(frozen=True)
@@ -22,19 +22,27 @@ class Layer:
     """By chance, two nodes are linked with the product of their activities over this."""
     nodes: int
     """Any further rows of ``ties`` stand for moments."""
-    two_sided: bool
+    across: float
+    """And this many times as often between the sides of a block."""
     parts: tuple[sp.csr_array, ...] = ()
     """The relations that it is the union of."""
 
     @classmethod
     def of(cls, name: str, ties: sp.csr_array, scene: Scene, *parts: sp.csr_array) -> "Layer":
         return cls(
-            name, ties, np.diff(ties.indptr), max(ties.nnz, 1), len(scene), scene.side.any(), parts
+            name,
+            ties,
+            np.diff(ties.indptr),
+            max(ties.nnz, 1),
+            len(scene),
+            1 + scene.sidedness,
+            parts,
         )
 
     def counts(self, nodes: np.ndarray, links: int) -> bool:
         """A group within one relation is judged there alone."""
-        return all(part[nodes][:, nodes].nnz < 2 * TIGHTEST * links for part in self.parts)
+        most = constants.ONE_RELATION * links
+        return all(part[nodes][:, nodes].nnz / 2 < most for part in self.parts)
 
     def described(self, nodes: np.ndarray, first_side: int) -> Proposal:
         named = {"layer": self.name} if self.name else {}
@@ -83,4 +91,4 @@ def _moments(scene: Scene, time: np.ndarray) -> Layer:
     kept = kept[np.unique(pairs, return_index=True)[1]]
     activity = np.r_[np.bincount(source, minlength=len(scene)), crowd[is_shared]]
     ties = symmetric_adjacency(source[kept], number[moment[kept]].astype(np.int32), len(activity))
-    return Layer("", ties, activity, max(2 * len(rows), 1), len(scene), True)
+    return Layer("", ties, activity, max(2 * len(rows), 1), len(scene), 2)

@@ -21,7 +21,7 @@ def oddness(scene: Scene, likeness: Likeness) -> pd.DataFrame:
     for kind in kinds_of(scene, likeness):
         weight, known = left * kind.relevance, 1 - left
         ranks, excess = np.swapaxes([_standing(scene, values) for values in kind.measures], 0, 1)
-        earned = constants.EARNED * excess.mean(axis=1) @ excess
+        earned = constants.EARNED * (excess.mean(axis=1) * (kind.shares or 1)) @ excess
         columns[kind.name] = np.average(ndtri(ranks), 0, kind.shares)
         total += weight * columns[kind.name] + earned * (weight if kind.heavy_tailed else 1)
         columns[kind.name] += earned

@@ -66,6 +66,14 @@ class Scene:
         return [self.side == 0, self.side == 1] if self.side.any() else [slice(None)]
 
     @cached_property
+    def sidedness(self) -> float:
+        """From 0, where nodes send as much as they receive, to 1 where they go mostly one way."""
+        if self.side.any() or not self.graph.directed:
+            return float(self.side.any())
+        sent, received = (np.bincount(e, minlength=len(self)) for e in (self.source, self.target))
+        return min(float(np.abs(sent - received).sum() / max(len(self.source), 1)), 1)
+
+    @cached_property
     def profile(self) -> np.ndarray:
         """The attributes, centred on each side."""
         profile = Features.of(self.graph).profile[self.order]
