@@ -11,7 +11,6 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 
 import gadengine
 from benchmarks.data import load
@@ -46,6 +45,19 @@ FAMILIES: dict[str, Callable[[int, int], nx.Graph]] = {
     "caves": lambda n, seed: nx.relaxed_caveman_graph(n // 8, 8, 0.15, seed),
     "two-sided": lambda n, seed: nx.bipartite.random_graph(n, n // 5, 25 / n, seed),
 }
+HELD_OUT: dict[str, Callable[[int, int], nx.Graph]] = {
+    "dense random": lambda n, seed: nx.gnm_random_graph(n, 30 * n, seed),
+    "uneven communities": lambda n, seed: nx.gaussian_random_partition_graph(
+        n, 25, 2, 0.35, 2 / n, seed=seed
+    ),
+    "copying": lambda n, seed: nx.duplication_divergence_graph(n, 0.4, seed),
+    "shared affiliations": lambda n, seed: nx.bipartite.projected_graph(
+        nx.bipartite.random_graph(n, n // 2, 4 / n, seed), range(n)
+    ),
+    "directed web": lambda n, seed: nx.scale_free_graph(n, seed=seed),
+    "lattice with shortcuts": lambda n, seed: nx.newman_watts_strogatz_graph(n, 6, 0.3, seed),
+}
+"""Families that had no part in the design of `rings`."""
 
 
 def clean_payments(accounts: int, seed: int) -> Graph:
@@ -89,15 +101,12 @@ def false_alarms(graphs: dict[str, Graph]) -> None:
     def simulated(family: str, size: int) -> Callable[[int], Graph]:
         if family == "payments":
             return lambda seed: clean_payments(size, seed)
-        return lambda seed: gadengine.as_graph(
-            pd.DataFrame(list(FAMILIES[family](size, seed).edges), columns=["source", "target"]),
-            options=gadengine.ReadOptions(directed=False),
-        )
+        return lambda seed: gadengine.as_graph((FAMILIES | HELD_OUT)[family](size, seed))
 
     rows = [
         {"Family": family}
         | {f"{n:,} nodes": alarms(simulated(family, n)) for n in (600, 2500, 10_000)}
-        for family in (*FAMILIES, "payments")
+        for family in (*FAMILIES, "payments", *HELD_OUT)
     ]
     show(f"Clean graphs with a strong lead, of {len(SEEDS)}", rows)
     shuffled = {name: alarms(partial(shuffle_edges, graph)) for name, graph in graphs.items()}
@@ -110,7 +119,15 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", choices=parts)
     options = parser.parse_args()
-    names = "sample", "dblp_clean", "amlgentex", "amlsim_transactions", "bitcoin_otc", "filmtrust"
+    names: tuple[str, ...] = (
+        "sample",
+        "dblp_clean",
+        "amlgentex",
+        "amlsim_transactions",
+        "bitcoin_otc",
+        "filmtrust",
+    )
+    names += "citeseer", "blogcatalog", "facebook", "reddit", "wiki_vote", "finbench"
     graphs = {name: load(options.folder, name) for name in names}
     for name in [options.only] if options.only else parts:
         parts[name](graphs)

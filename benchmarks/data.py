@@ -16,6 +16,7 @@ SPLITS = {
     "bitcoin_otc": (0.35, 0.15, 0.5),
 }
 SEEDS = range(3)
+_PLAIN_FILES = {"wiki_vote": "wiki-Vote.txt", "finbench": "finbench_transfers.csv"}
 
 
 def load(folder: Path, name: str) -> Graph:
@@ -28,6 +29,8 @@ def load(folder: Path, name: str) -> Graph:
     if name == "filmtrust":
         options = gadengine.ReadOptions(bipartite=True)
         return gadengine.read_graph(files / "filmtrust_ratings.txt", options=options)
+    if name in _PLAIN_FILES:
+        return gadengine.read_graph(files / _PLAIN_FILES[name])
     if name == "amlsim":
         return gadengine.read_graph(
             files / "amlsim20k_transactions.csv", files / "amlsim20k_nodes.csv"

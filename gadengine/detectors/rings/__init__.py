@@ -75,7 +75,10 @@ class Rings(Detector):
         searches += flows(scene, self.most_groups) if self.flows else ()
         price = np.log(len(searches))  # each search has false alarms of its own
         return [
-            group | {"surprise": group["surprise"] - price} for own in searches for group in own
+            group | {"surprise": group["surprise"] - price}
+            for own in searches
+            for group in own
+            if group["evidence"] >= 0
         ]
 
 

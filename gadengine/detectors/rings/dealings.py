@@ -36,7 +36,8 @@ def dealings_of(scene: Scene, time: np.ndarray | None, amount: np.ndarray | None
     if scene.graph.mixed_currencies:
         currency += scene.graph.edges["currency"].cat.codes.to_numpy()[rows] + 1
     keys = (currency * size + scene.source[rows]) * size + scene.target[rows]
-    order = np.lexsort((time, keys))
+    order = np.argsort(keys)
+    order = order[in_time_order(np.cumsum(np.diff(keys[order], prepend=-1) > 0), time[order])]
     rows, keys, time, amount, currency = (a[order] for a in (rows, keys, time, amount, currency))
     pause = constants.DEALING * (np.fmax.reduce(time) - np.fmin.reduce(time)) * (1 + 1e-9)
     first = np.flatnonzero((np.diff(keys, prepend=-1) > 0) | (np.diff(time, prepend=0) > pause))
@@ -55,6 +56,12 @@ def dealings_of(scene: Scene, time: np.ndarray | None, amount: np.ndarray | None
         time,
         amount,
     )
+
+
+def in_time_order(owner: np.ndarray, time: np.ndarray) -> np.ndarray:
+    """The order by owner and then time, in one sort, which is far quicker than two."""
+    elapsed = np.nan_to_num(time - np.fmin.reduce(time, initial=np.inf))
+    return np.argsort(owner + elapsed / (2 * elapsed.max(initial=0) or 1))
 
 
 def _is_standing(pair: np.ndarray, time: np.ndarray) -> np.ndarray:

@@ -31,14 +31,15 @@ def dense_groups(layer: Layer, likeness: Likeness) -> list[Proposal]:
     found = find_groups(links, seeds, np.log(layer.across))
     groups = list(_less_community(found, layer, likeness, cosines))
     population = int(np.count_nonzero(layer.activity[: layer.nodes]))
-    # Members who know no one else cannot show that they are strangers. Such a group is a
-    # community as likely as any node is in one.
-    in_community = np.zeros(layer.nodes)
+    # Members who know no one else cannot show that they are strangers, so where communities are
+    # commoner than fraud can be, a secluded group is taken for one.
+    in_community = np.zeros(layer.nodes, bool)
     for group in groups:
-        in_community[group["nodes"]] = np.maximum(in_community[group["nodes"]], group["innocence"])
+        in_community[group["nodes"]] |= group["innocence"] > 0.5
     usual = in_community.sum() / max(population, 1)
     for group in groups:
-        group["innocence"] = max(group["innocence"], usual * group.pop("seclusion"))
+        if usual * group.pop("seclusion") > constants.MOST_FRAUD:
+            group["innocence"] = 1.0
     return calibrated(groups, population)
 
 
@@ -47,8 +48,9 @@ def _less_community(
 ) -> Iterator[Proposal]:
     """Each with the evidence that is left once shared contacts and likeness have had their say."""
     ties, marks = layer.ties, np.zeros(len(layer.activity), np.int32)
-    pull = (np.maximum(layer.activity, np.diff(ties.indptr)) - 1) / layer.ends * layer.across
-    usual_degree = ties.nnz / max(np.count_nonzero(np.diff(ties.indptr)), 1)
+    degree = np.diff(ties.indptr)
+    pull = (np.maximum(layer.activity, degree) - 1) / layer.ends * layer.across
+    usual_degree = np.median(degree[degree > 0]) if ties.nnz else 1
     for found in groups:
         nodes = found.nodes[np.lexsort((found.nodes, found.sides))]
         first_side = len(nodes) - int(found.sides.sum())

@@ -65,15 +65,18 @@ def _near_identical(profile: np.ndarray) -> np.ndarray:
     size, rng = len(profile), np.random.default_rng(0)
     squares = np.einsum("ij,ij->i", profile, profile)
     probes = np.linspace(0, size - 1, _PROBES).astype(int)
-    apart = squares - 2 * profile[probes] @ profile.T
+    apart = -2 * profile[probes] @ profile.T
+    apart += squares
     apart[np.arange(_PROBES), probes] = np.inf
     nearest = np.linalg.norm(profile[probes] - profile[apart.argmin(axis=1)], axis=1)
     radius = max(constants.TWIN * np.median(nearest), 1e-4)
     cuts, pairs = size.bit_length(), []
     for _ in range(_GRIDS):
         axes = rng.standard_normal((profile.shape[1], cuts), np.float32) / np.float32(6 * radius)
-        cells = np.floor(profile @ axes + rng.random(cuts, np.float32)) @ rng.random(cuts)
-        order = np.argsort(cells, kind="stable")
+        places = profile @ axes
+        places += rng.random(cuts, np.float32)
+        cells = np.einsum("ij,j", np.floor(places, out=places), rng.random(cuts))
+        order = np.argsort(cells)
         same = np.flatnonzero(np.diff(cells[order]) < 1e-9)
         met = np.stack([order[same], order[same + 1]])
         pairs.append(met[:, np.linalg.norm(profile[met[0]] - profile[met[1]], axis=1) <= radius])

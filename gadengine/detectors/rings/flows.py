@@ -39,8 +39,8 @@ def _flows(scene: Scene, most: int) -> Iterator[Iterable[Proposal]]:
 
     def by_node(kind: str, axis: int, chosen: np.ndarray) -> RowsByNode:
         hub, other = (deals.source, deals.target)[:: -1 if kind == "fan-in" else 1]
-        bounds = (bound[chosen][:, [axis, 1 - axis]] for bound in (low, high))
-        rows = rows_by_node(hub[chosen], other[chosen], *bounds, rarity[chosen], len(scene))
+        lows, highs = (bound.take(chosen, 0)[:, :: 1 - 2 * axis] for bound in (low, high))
+        rows = rows_by_node(hub[chosen], other[chosen], lows, highs, rarity[chosen], len(scene))
         return rows._replace(row=chosen[rows.row])
 
     everything, one_off = np.arange(len(low)), np.flatnonzero(~deals.standing)

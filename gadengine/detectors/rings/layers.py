@@ -8,6 +8,7 @@ import scipy.sparse as sp
 
 from gadengine.detectors.rings import constants
 from gadengine.detectors.rings.calibration import Proposal
+from gadengine.detectors.rings.dealings import in_time_order
 from gadengine.detectors.rings.scene import Scene
 from gadengine.graph import symmetric_adjacency
 from gadengine.kernels.dense_groups import SMALLEST_SIDE
@@ -75,8 +76,7 @@ def layers_of(scene: Scene) -> Iterator[Layer]:
 def _moments(scene: Scene, time: np.ndarray) -> Layer:
     """Links from nodes to the moments at which several reached one target together."""
     rows = np.flatnonzero(scene.friendly & ~np.isnan(time))
-    rows = rows[np.argsort(time[rows])]
-    rows = rows[np.argsort(scene.target[rows], kind="stable")]
+    rows = rows[in_time_order(scene.target[rows], time[rows])]
     source, target, time = scene.source[rows], scene.target[rows], time[rows]
     period = time.max(initial=-np.inf) - time.min(initial=np.inf)
     close = constants.LOCKSTEP * period / np.bincount(target)[target]
