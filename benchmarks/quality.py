@@ -15,8 +15,7 @@ from benchmarks.data import CITATION_GRAPHS, SEEDS, SPLITS, load
 from benchmarks.measure import pair, show
 from gadengine.evaluation.metrics import ring_recovery
 from gadengine.experiments.injection import inject
-from gadengine.experiments.shuffling import shuffle_edges
-from gadengine.graph import ANOMALOUS, Graph
+from gadengine.graph import ANOMALOUS
 from gadengine.graph.splits import stratified_split
 from gadengine.options import Injection
 from gadengine.runs.run import Run, member_positions
@@ -62,10 +61,6 @@ def recovery(run: Run) -> float:
     )
 
 
-def confident(graph: Graph) -> int:
-    return int(gadengine.detect(graph, ["rings"]).groups["confident"].sum())
-
-
 def label_free(folder: Path) -> None:
     rows, rings, flows = [], [], []
     for name in GRAPHS:
@@ -76,15 +71,15 @@ def label_free(folder: Path) -> None:
         groups = runs[0].groups
         if graph.planted_rings is not None:
             found = np.mean([recovery(run) for run in runs])
+            planted = runs[0].membership @ (graph.planted_rings > 0) / groups["size"]
+            leads = planted[groups["confident"].fillna(False)]
             rings.append(
                 {
                     "Graph": name,
                     "Planted": graph.planted_rings.max(),
                     "Recovered": f"{found:.3f}",
-                    "Confident groups": int(groups["confident"].sum()),
-                    "After shuffling the edges": sum(
-                        confident(shuffle_edges(graph, seed)) for seed in SEEDS
-                    ),
+                    "Strong leads": len(leads),
+                    "Of them planted": int(np.sum(leads > 0.5)),
                 }
             )
         if "payments" in groups and name != "bitcoin_otc":
@@ -97,7 +92,7 @@ def label_free(folder: Path) -> None:
                     {
                         "Graph": name,
                         "Kind": kind,
-                        "Confident": "yes" if sure else "no",
+                        "Lead": "strong" if sure else "weak",
                         "Groups": len(part),
                         "Members that are fraud": f"{share:.0%}",
                     }

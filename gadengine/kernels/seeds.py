@@ -29,14 +29,15 @@ class Seeds(NamedTuple):
 def find_seeds(links: Links, anchors: np.ndarray, thorough: bool) -> Seeds:
     """Pairs to grow rings from (linked) and blocks from (unlinked), best for their cost first.
 
-    Two-step paths through hubs are skipped once they would pass a budget; if ``thorough``, those
-    through nodes of ordinary degree never are.
+    Two-step paths through hubs are skipped where they tell nothing or would pass a budget;
+    if ``thorough``, those through nodes of ordinary degree never are.
     """
     degree = np.diff(links.indptr)
     ascending = np.r_[0, np.sort(degree)].astype(np.int64)
     budget = max(_WEDGES, _WEDGES_A_LINK * len(links.indices))
     affordable = ascending[int(np.searchsorted(np.cumsum(ascending**2), budget)) - 1]
-    hub = int(max(affordable, 4 * degree.mean() * thorough))
+    telling = np.sqrt(len(links.indices))  # beyond it, chance links a node to all its like
+    hub = int(max(min(affordable, telling), 4 * degree.mean() * thorough))
     partners = np.zeros((len(anchors), 2), np.int32)
     promise = np.zeros((len(anchors), 2), np.float32)
     arguments = links, anchors, hub, partners, promise
