@@ -35,7 +35,7 @@ def lap(graph: Graph, members: np.ndarray, rng: Generator) -> pd.DataFrame:
     rows = own.iloc[[lender] * size].assign(source=ends, target=np.roll(ends, -1))
     rows["amount"] = rows["amount"].to_numpy() * rng.uniform(0.97, 0.995, size).cumprod()
     shares = rng.uniform(0.001, 0.015, size).cumsum()
-    rows["time"] = own["time"].min()
+    rows["time"] = own["time"].quantile(0.01)
     rows["time"] += _lapses(graph, shares + rng.uniform(0, max(1 - shares[-1], 0)))
     return rows
 
@@ -73,7 +73,7 @@ def split_rows(graph: Graph, rows: pd.DataFrame, parts: int, rng: Generator) -> 
 def _lapses(graph: Graph, shares: np.ndarray) -> np.ndarray:
     """Shares of the graph's whole period, in its unit of time."""
     time = graph.events["time"]
-    return (pd.Series(shares) * (time.max() - time.min())).to_numpy()
+    return (pd.Series(shares) * (time.quantile(0.99) - time.quantile(0.01))).to_numpy()
 
 
 def with_rows(graph: Graph, added: pd.DataFrame) -> Graph:

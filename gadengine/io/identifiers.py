@@ -31,6 +31,8 @@ class Holding(NamedTuple):
 
 
 def kind_of(column: str) -> str | None:
+    if not words.mentions(column, words.IDENTIFIERS["address"]):  # address2 is a line of one
+        column = column.rstrip("0123456789")
     if not words.names_only(column, words.HELD, words.HELD_QUALIFIERS):
         return None
     return next(kind for kind, names in words.IDENTIFIERS.items() if words.mentions(column, names))

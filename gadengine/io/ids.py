@@ -11,6 +11,8 @@ from gadengine.io.table import Table, as_text, share
 
 _MANY = 2_000_000  # texts, from which the kernel saves more time than it takes to load
 _NULLS = pa.array(sorted(words.NULLS))
+_IBAN = r"^[A-Z]{2}\d\d( [0-9A-Z]{4}){2,7}( [0-9A-Z]{1,3})?$"  # as printed, in fours
+_GUARDED = r'^="([^"]+)"$'  # from a spreadsheet's dropping its zeros
 _CASELESS = (
     r"^(0[xX][[:xdigit:]]{16,}|[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|\S+@\S+\.\S+)$"
 )
@@ -41,6 +43,11 @@ def as_ids(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
     ids = as_text(cells)
     if pc.any(pc.ends_with(ids, ".0")).as_py():
         ids = pc.replace_substring_regex(ids, r"^(-?\d+)\.0$", r"\1")
+    if share(ids[:: len(ids) // 10_000 + 1], f"{_IBAN}|{_GUARDED}"):
+        ids = pc.replace_substring_regex(ids, _GUARDED, r"\1")
+        ids = pc.if_else(
+            pc.match_substring_regex(ids, _IBAN), pc.replace_substring(ids, " ", ""), ids
+        )
     return pc.if_else(nulls, None, ids) if pc.any(nulls := pc.is_in(ids, _NULLS)).as_py() else ids
 
 

@@ -161,6 +161,13 @@ def joined(tables: list[Table]) -> Table:
         if len({part[name].type for part in holders}) > 1:
             for part in holders:
                 part[name] = as_text(part[name])
+        if len({table.separator == ";" for table in tables}) > 1 and any(
+            share(as_text(part[name]), r"^\W*[1-9]\d{0,2}[.,]\d{3}\W*$") for part in holders
+        ):
+            raise widest.error(
+                f"{name!r} has numbers such as 1.250, and only some of the files use semicolons, "
+                "so their decimal marks may differ. Export them all in the same way."
+            )
     cells = pa.concat_tables(map(pa.table, parts), promote_options="default")
     return replace(
         widest,

@@ -77,9 +77,9 @@ def _false_alarms(expected: float) -> str:
     opening = "With no fraud, a graph like this would hold"
     if expected >= 0.75:
         return f"{opening} about {count(round(expected), 'group')} as strong."
-    times = (
-        f"about 1 time in {1 / expected:,.0f}" if expected > 1e-6 else "under 1 time in a million"
-    )
+    if expected < 1e-6:
+        return f"{opening} a group as strong under 1 time in a million."
+    times = f"about 1 time in {float(f'{1 / expected:.1g}'):,.0f}"
     return f"{opening} a group as strong {times}."
 
 

@@ -170,3 +170,26 @@ def test_an_exponential_tail_gives_about_the_false_alarms_that_it_states(scale):
 def test_real_anomalies_rank_above_chance(shared, name, auc, precision):
     metrics = gadengine.detect(shared / f"graphs/{name}.mat", ["rings"]).evaluate().metrics
     assert (metrics.loc["rings", ["auc", "average_precision"]] > [auc, precision]).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_ring_whose_clones_differ_in_a_column_stays_strong(clean, seed):
+    planted = inject(clean, replace(RING, clone=True), seed)
+    own_dates = planted.attributes.assign(opened=clean.attributes["opened"])
+    assert best_f1(replace(planted, attributes=own_dates)) >= 0.8
+
+
+def test_dormant_accounts_are_no_farm_and_a_categorys_name_does_not_matter(communities):
+    dormant = communities.attributes.abs() + 1
+    dormant.iloc[::25] = 0
+    assert not leads(replace(communities, attributes=dormant))
+    for name in ("aaa", "zzz"):
+        table = pd.DataFrame(np.random.default_rng(0).choice(list("bcdefg"), (600, 5)))
+        table.iloc[::25] = name
+        farm = replace(communities, attributes=table.astype("category"))
+        assert leads(farm) == {frozenset(communities.ids[::25])}
+
+
+def test_one_stray_date_changes_no_lead(sample):
+    time = sample.events["time"].mask(sample.events.index == 0, pd.Timestamp(0))
+    assert leads(replace(sample, events=sample.events.assign(time=time))) == leads(sample)

@@ -5,7 +5,7 @@ import pytest
 
 import gadengine
 from gadengine import InputError, detect
-from gadengine.io import ReadOptions, as_graph, describe
+from gadengine.io import ReadOptions, Upload, as_graph, describe
 
 
 def links(graph):
@@ -132,3 +132,9 @@ def test_many_large_values_make_no_more_links_than_the_table_can_bear():
     )
     graph = as_graph("n" + signups.astype(str), options=ReadOptions(link_by="office,desk"))
     assert graph.edge_count == size // 2
+
+
+def test_numbered_phones_are_identifiers_but_an_addresss_second_line_is_not():
+    rows = "user,phone1,phone2,street2\na,555 0101,555 0102,Flat 1\nb,555 0102,555 0103,Flat 2\n"
+    graph = as_graph(Upload("users.csv", f"{rows}c,555 0104,555 0105,Flat 1\n".encode()))
+    assert graph.degree.tolist() == [1, 1, 0]

@@ -101,3 +101,15 @@ def test_labels_cannot_name_rows_by_numbers_that_each_file_repeats():
     week = Upload("week.csv", b"tx_id,from,to\n1,a,b\n2,b,c\n")
     with pytest.raises(InputError, match="starts afresh"):
         read_graph([week, week], labels=Upload("labels.csv", b"tx_id,label\n1,1\n2,0\n"))
+
+
+def test_a_number_that_the_files_may_spell_differently_is_not_guessed():
+    with pytest.raises(InputError, match="decimal marks may differ"):
+        weeks("from,to,amount\na,b,5.5\nb,c,7.25\n", "from;to;amount\nc;d;1.250\n")
+
+
+def test_exports_that_print_an_iban_or_guard_an_id_name_the_same_nodes():
+    graph = weeks(
+        'from,to\nDE89 3704 0044 0532 0130 00,="007"\n', "from,to\n007,DE89370400440532013000\n"
+    )
+    assert list(graph.ids) == ["007", "DE89370400440532013000"]

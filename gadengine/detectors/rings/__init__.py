@@ -65,7 +65,7 @@ class Rings(Detector):
         searches = [shared_profiles(scene)]
         clones = np.zeros(len(scene), bool)
         for farm in searches[0]:
-            clones[farm["nodes"]] = farm["evidence"] > 0 and farm["innocence"] < 0.5
+            clones[farm["nodes"]] = farm["surprise"] > -np.log(STRONG)
         likeness = likeness.without(clones)
         searches += shared_identifiers(scene)
         for layer in layers_of(scene):

@@ -21,11 +21,14 @@ SHARING = 8
 TWIN = 1 / 3
 """Profiles are near-identical within this share of the usual distance to the nearest one."""
 
+CLONES = 0.1
+"""In most columns, clones are nearer each other than all but this share of linked pairs."""
+
 DISSENT = 0.05
 """The share of ratings, at each end, that are far from their item's others."""
 
-DEALING = 0.01
-"""Rows of one pair within this share of the whole period are one dealing, however it is split."""
+DEALING = 0.015
+"""Rows of one pair within this share of the whole period of each other are one dealing."""
 
 LOCKSTEP = 1 / 8
 """Rows reach a target together when their gaps are under this share of its mean gap."""

@@ -13,7 +13,7 @@ class Dealings(NamedTuple):
     target: np.ndarray
     time: np.ndarray
     amount: np.ndarray
-    """The sum of its rows, so that splitting a payment hides nothing."""
+    """The sum of its rows, so that a payment in quick parts is still one."""
     currency: np.ndarray
     """0 for the only one or for none, else its category's code plus 1."""
     pair: np.ndarray
@@ -39,7 +39,7 @@ def dealings_of(scene: Scene, time: np.ndarray | None, amount: np.ndarray | None
     order = np.argsort(keys)
     order = order[in_time_order(np.cumsum(np.diff(keys[order], prepend=-1) > 0), time[order])]
     rows, keys, time, amount, currency = (a[order] for a in (rows, keys, time, amount, currency))
-    pause = constants.DEALING * (np.fmax.reduce(time) - np.fmin.reduce(time)) * (1 + 1e-9)
+    pause = constants.DEALING * scene.period * (1 + 1e-9)
     first = np.flatnonzero((np.diff(keys, prepend=-1) > 0) | (np.diff(time, prepend=0) > pause))
     opens = np.diff(keys[first], prepend=-1) > 0
     return Dealings(

@@ -60,9 +60,11 @@ def _less_community(
             ties.indptr, ties.indices, cosines, pull, found, marks
         )
         alike = likeness.share(cosine / found.links, found.links)
+        peers = max(np.split(nodes, [first_side]), key=lambda side: np.sum(side < layer.nodes))
         if first_side < len(nodes):  # a block's members have their like on their own side
-            side = max(np.split(nodes, [first_side]), key=lambda side: np.sum(side < layer.nodes))
-            alike = max(alike, likeness.share(likeness.among(side), len(side)))
+            alike = max(alike, likeness.share(likeness.among(peers), len(peers)))
+        if alike and likeness.are_clones(peers):
+            alike = 0
         evidence = found.evidence - constants.CLOSENESS * found.links * np.log(closeness)
         evidence -= max(evidence, 0) * alike
         yield layer.described(nodes, first_side) | {

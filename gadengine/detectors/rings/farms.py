@@ -1,6 +1,8 @@
 """Farms: more nodes on one identifier, or with one profile, than a household has members."""
 
 from collections.abc import Iterator
+from heapq import nlargest
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,7 @@ from gadengine.graph import as_numbers
 from gadengine.graph.identifiers import MOST_HOLDERS
 
 _PUBLIC = "IP address"  # carriers and offices put any number of strangers behind one
+_MOST_FARMS = 2_000  # the largest are judged; more are a sign that they are ordinary
 _PROBES, _SAMPLE, _GRIDS = 64, 20_000, 4  # more of each only sharpens an estimate
 
 
@@ -37,7 +40,7 @@ def shared_profiles(scene: Scene) -> list[Proposal]:
         return []
     kin = _near_identical(scene.profile)
     members = sp.csr_array((np.ones(len(kin), bool), (kin, np.arange(len(kin)))))
-    if not (farms := list(_farms(members))):
+    if not (farms := nlargest(_MOST_FARMS, _farms(members), key=itemgetter("evidence"))):
         return []
     rarity = _rarity(scene, [scene.order[farm["nodes"]] for farm in farms])
     for farm, nats in zip(farms, rarity, strict=True):
@@ -110,7 +113,7 @@ def _rarity(scene: Scene, groups: list[np.ndarray]) -> np.ndarray:
         below = np.r_[0, np.cumsum(counts)]
         within = below[np.searchsorted(known, high, "right")] - below[np.searchsorted(known, low)]
         default = np.where(counts.max() * step > 2 * sizes, known[counts.argmax()], 0)
-        tells = ~np.isnan(low) & ~((low <= default) & (default <= high))
+        tells = (low * high > 0) & ((default < low) | (high < default))
         nats += tells * np.log(len(sample) / np.maximum(within, 1))
     if (words := Features.of(scene.graph).counts) is not None:
         used = np.maximum(np.bincount(words.indices, minlength=words.shape[1]), 1)
@@ -122,4 +125,4 @@ def _as_numbers(column: pd.Series) -> np.ndarray:
     if not is_categorical(column):
         return as_numbers(column)
     codes = pd.factorize(column, sort=True)[0]
-    return np.where(codes < 0, np.nan, codes)
+    return np.where(codes < 0, np.nan, codes + 1)

@@ -12,6 +12,8 @@ from gadengine.detectors.rings.dealings import Dealings, dealings_of
 from gadengine.detectors.rings.scene import Scene
 from gadengine.kernels.flows import RowsByNode, best_fans, find_cycles, quantile_spans, rows_by_node
 
+Spans = tuple[np.ndarray, np.ndarray]
+"""For each dealing, the share of all that lie below it, and that are not above it."""
 _FANS = "fan-in", "fan-out"
 
 
@@ -31,34 +33,38 @@ def _flows(scene: Scene, most: int) -> Iterator[Iterable[Proposal]]:
         return
     deals = dealings_of(scene, time, amount)
     # Money only shrinks as it is passed on, so amounts are ordered downwards.
-    spans = quantile_spans(deals.time), quantile_spans(-_comparable(deals))
-    low, high = (np.column_stack(bounds) for bounds in zip(*spans, strict=True))
+    when, sums = quantile_spans(deals.time), quantile_spans(-_comparable(deals))
     # Paying many times at once is evidence as far as it is rare here.
     at_least = np.cumsum(np.bincount(deals.rows)[::-1])[::-1] / len(deals.rows)
     rarity = np.maximum(-np.log(at_least) - 1, 0).astype(np.float32)[deals.rows]
 
-    def by_node(kind: str, axis: int, chosen: np.ndarray) -> RowsByNode:
-        hub, other = (deals.source, deals.target)[:: -1 if kind == "fan-in" else 1]
-        lows, highs = (bound.take(chosen, 0)[:, :: 1 - 2 * axis] for bound in (low, high))
-        rows = rows_by_node(hub[chosen], other[chosen], lows, highs, rarity[chosen], len(scene))
+    def by_node(kind: str, chosen: np.ndarray, *axes: Spans) -> RowsByNode:
+        """Sorted along the first axis."""
+        hub, other = ends[kind]
+        low, high = (
+            np.column_stack([bound[chosen] for bound in own]) for own in zip(*axes, strict=True)
+        )
+        rows = rows_by_node(hub[chosen], other[chosen], low, high, rarity[chosen], len(scene))
         return rows._replace(row=chosen[rows.row])
 
-    everything, one_off = np.arange(len(low)), np.flatnonzero(~deals.standing)
-    for axis in (axis for axis, values in enumerate((time, amount)) if values is not None):
-        for kind in _FANS:
-            yield _fans(kind, by_node(kind, axis, one_off), deals, most)
-        sent = by_node("cycle", axis, everything)
-        if axis == 1:
-            sent.low[:, 1], sent.high[:, 1] = 0, 1  # the same sum going round, whatever its dates
-        yield calibrated(_cycles(sent, deals, in_time_order=axis == 0), len(scene))
-
+    ends = dict.fromkeys(["fan-out", "cycle"], (deals.source, deals.target))
+    ends["fan-in"] = deals.target, deals.source
+    everything, one_off = np.arange(len(rarity)), np.flatnonzero(~deals.standing)
+    whenever = np.zeros_like(rarity), np.ones_like(rarity)
+    if time is not None:
+        yield from (_fans(kind, by_node(kind, one_off, when, sums), deals, most) for kind in _FANS)
+        yield calibrated(_cycles(by_node("cycle", everything, when, sums), deals, True), len(scene))
+    if amount is not None:
+        yield from (_fans(kind, by_node(kind, one_off, sums, when), deals, most) for kind in _FANS)
+        sent = by_node("cycle", everything, sums, whenever)  # one sum going round, on any dates
+        yield calibrated(_cycles(sent, deals, False), len(scene))
     # A standing relation predicts its own dates. Its amount is judged among others of its kind.
-    standing = np.flatnonzero(deals.standing & deals.opens)
-    low[:, 0], high[:, 0], usual = 0, 1, (low[standing, 1], high[standing, 1])
-    for kind, hubs in zip(_FANS, (deals.target, deals.source), strict=True):
-        if amount is not None and len(standing):
-            low[standing, 1], high[standing, 1] = _among_hubs(hubs[standing], *usual)
-            yield _fans(kind, by_node(kind, 1, standing), deals, most)
+    if amount is not None and len(standing := np.flatnonzero(deals.standing & deals.opens)):
+        for kind in _FANS:
+            low, high = sums[0].copy(), sums[1].copy()
+            hubs = ends[kind][0][standing]
+            low[standing], high[standing] = _among_hubs(hubs, low[standing], high[standing])
+            yield _fans(kind, by_node(kind, standing, (low, high), whenever), deals, most)
 
 
 def _among_hubs(hub: np.ndarray, low: np.ndarray, high: np.ndarray) -> list[np.ndarray]:

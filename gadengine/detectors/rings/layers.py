@@ -78,8 +78,7 @@ def _moments(scene: Scene, time: np.ndarray) -> Layer:
     rows = np.flatnonzero(scene.friendly & ~np.isnan(time))
     rows = rows[in_time_order(scene.target[rows], time[rows])]
     source, target, time = scene.source[rows], scene.target[rows], time[rows]
-    period = time.max(initial=-np.inf) - time.min(initial=np.inf)
-    close = constants.LOCKSTEP * period / np.bincount(target)[target]
+    close = constants.LOCKSTEP * scene.period / np.bincount(target)[target]
     opens = (np.diff(target, prepend=-1) > 0) | (np.diff(time, prepend=-np.inf) >= close)
     moment = np.cumsum(opens) - 1
     crowd = np.bincount(moment)

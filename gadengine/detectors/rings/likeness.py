@@ -6,10 +6,11 @@ import numpy as np
 import scipy.linalg
 import scipy.sparse as sp
 
+from gadengine.detectors.rings import constants
 from gadengine.detectors.rings.scene import Scene
 from gadengine.kernels.neighbourhoods import neighbour_mean, pair_products, unit_rows
 
-_PAIRS = 100_000  # sampled, which gives their means to three digits
+_PAIRS, _FEWER_PAIRS = 100_000, 5_000  # sampled: for means, and for each column's quantile
 
 
 class Likeness(NamedTuple):
@@ -17,11 +18,14 @@ class Likeness(NamedTuple):
 
     vectors: np.ndarray
     """Unit rows, stretched along the directions in which neighbours agree."""
+    profile: np.ndarray
     friends: float
     strangers: float
     variance: float
     relevance: float
     """From 0, where attributes say nothing of a node's company, to 1."""
+    near: np.ndarray
+    """For each column of the profile, a difference that few linked pairs are within."""
 
     def without(self, clones: np.ndarray) -> "Likeness":
         """Clones are more alike than friends ever are, so their likeness excuses nothing."""
@@ -35,8 +39,10 @@ class Likeness(NamedTuple):
         return pair_products(self.vectors, rows, ties.indices)
 
     def lift(self, cosines: np.ndarray) -> np.ndarray:
-        """The log-likelihood ratio of friends to strangers."""
-        return (cosines - (self.friends + self.strangers) / 2) * (self._gap / self.variance)
+        """The log-likelihood ratio of friends to strangers, which no likeness raises further."""
+        return (np.minimum(cosines, self.friends) - (self.friends + self.strangers) / 2) * (
+            self._gap / self.variance
+        )
 
     def among(self, nodes: np.ndarray) -> float:
         """The mean cosine of all their pairs."""
@@ -50,6 +56,12 @@ class Likeness(NamedTuple):
         share = (cosine - self.strangers - noise**0.5) * self._gap / (self._gap**2 + noise)
         return min(max(share, 0), 1)
 
+    def are_clones(self, nodes: np.ndarray) -> bool:
+        """Whether over a household are nearer than friends in most columns where friends differ."""
+        apart = np.sqrt(2 * self.profile[nodes].var(axis=0))
+        most = 2 * np.count_nonzero(apart < self.near) > np.count_nonzero(self.near)
+        return len(nodes) > constants.HOUSEHOLD and bool(most)
+
     @property
     def _gap(self) -> float:
         return max(self.friends - self.strangers, 0)
@@ -58,7 +70,9 @@ class Likeness(NamedTuple):
 def learn_likeness(scene: Scene) -> Likeness:
     ties, rng = scene.ties, np.random.default_rng(0)
     if not scene.profile.size or not ties.nnz:
-        return Likeness(np.zeros((len(scene), 1), np.float32), 0, 0, 1, 0)
+        return Likeness(
+            np.zeros((len(scene), 1), np.float32), scene.profile, 0, 0, 1, 0, np.zeros(1)
+        )
     vectors = _agreeing_directions(ties, unit_rows(scene.profile))
     slots = np.linspace(0, ties.nnz - 1, min(ties.nnz, _PAIRS)).astype(int)
     start, end = np.searchsorted(ties.indptr, slots, "right") - 1, ties.indices[slots]
@@ -68,13 +82,18 @@ def learn_likeness(scene: Scene) -> Likeness:
     if scene.side.any():  # a node's company is then on its own side, two steps away
         further = ties.indices[rng.integers(ties.indptr[end], ties.indptr[end + 1])]
         peers = pair_products(vectors, start, further) * (start != further)
+    few = slice(None, None, len(start) // _FEWER_PAIRS + 1)
     gap = max(peers.mean() - strangers.mean(), 0)
     return Likeness(
         vectors,
+        scene.profile,
         float(friends.mean()),
         float(strangers.mean()),
         float(friends.var() + strangers.var()) / 2 + 1e-6,
         min(float(gap**2 / (strangers.var() + 1e-6)), 1),
+        np.quantile(
+            np.abs(scene.profile[start[few]] - scene.profile[end[few]]), constants.CLONES, 0
+        ),
     )
 
 

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from gadengine.features import Features
 from gadengine.graph import Graph, symmetric_adjacency
-from gadengine.kernels.sides import sides_of
+from gadengine.kernels.sides import sides_of, sources_are_one_side
 
 _ROUNDS = 3  # of colour refinement; nodes that they leave alike are all but interchangeable
 
@@ -47,9 +47,19 @@ class Scene:
         return self.graph.edge_values("rating")
 
     @cached_property
+    def period(self) -> float:
+        """The time that the rows span, but for a few stray dates."""
+        time = self.graph.edge_values("time")
+        return 0 if time is None else float(np.ptp(np.nanquantile(time, [0.01, 0.99])))
+
+    @property
+    def _rates_items(self) -> bool:
+        return sources_are_one_side(self.source, self.target)
+
+    @cached_property
     def friendly(self) -> np.ndarray:
-        """The rows that tie their ends: all but distrust, unless there is nothing else."""
-        if self.rating is None or not (self.rating >= 0).any():
+        """The rows that tie their ends: all but distrust among equals, if there are others."""
+        if self.rating is None or not (self.rating >= 0).any() or self._rates_items:
             return np.ones(len(self.source), bool)
         return ~(self.rating < 0)
 
