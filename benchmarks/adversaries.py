@@ -4,7 +4,7 @@ python -m benchmarks.adversaries FOLDER
 """
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ import networkx as nx
 import numpy as np
 
 import gadengine
+from benchmarks import quality
 from benchmarks.data import load
 from benchmarks.measure import show
 from gadengine import Graph, Injection
@@ -67,10 +68,8 @@ def clean_payments(accounts: int, seed: int) -> Graph:
     return gadengine.as_graph(rows, profiles[~profiles["account"].isin(bad)])
 
 
-def strong_leads(graph: Graph) -> Iterator[np.ndarray]:
-    run = gadengine.detect(graph, ["rings"])
-    for number in run.substructures().query("lead == 'strong'")["substructure"]:
-        yield graph.positions(run.members_of(number))
+def strong_leads(graph: Graph) -> list[np.ndarray]:
+    return quality.strong_leads(gadengine.detect(graph, ["rings"]))
 
 
 def best_f1(graph: Graph) -> float:
@@ -96,7 +95,7 @@ def evasions(graphs: dict[str, Graph]) -> None:
 
 def false_alarms(graphs: dict[str, Graph]) -> None:
     def alarms(make: Callable[[int], Graph]) -> str:
-        return str(sum(any(True for _ in strong_leads(make(seed))) for seed in SEEDS))
+        return str(sum(bool(strong_leads(make(seed))) for seed in SEEDS))
 
     def simulated(family: str, size: int) -> Callable[[int], Graph]:
         if family == "payments":

@@ -61,6 +61,11 @@ def recovery(run: Run) -> float:
     )
 
 
+def strong_leads(run: Run) -> list[np.ndarray]:
+    numbers = run.substructures().query("lead == 'strong'")["substructure"]
+    return [member_positions(run, number) for number in numbers]
+
+
 def label_free(folder: Path) -> None:
     rows, rings, flows = [], [], []
     for name in GRAPHS:
@@ -107,7 +112,13 @@ def fresh(folder: Path) -> None:
     for name, recipe, injection in FRESH:
         graph = load(folder, name)
         runs = [gadengine.detect(inject(graph, injection, 100 + seed), ["rings"]) for seed in SEEDS]
-        metrics = mean_metrics(runs)
+        metrics, own = mean_metrics(runs), strong_leads(gadengine.detect(graph, ["rings"]))
+        leads = [(run.graph, lead) for run in runs for lead in strong_leads(run)]
+        new = sum(
+            np.mean(np.asarray(planted.planted_rings)[lead] > 0) <= 0.5
+            and not any(np.isin(lead, old).mean() > 0.5 for old in own)
+            for planted, lead in leads
+        )
         rows.append(
             {
                 "Graph": name,
@@ -115,6 +126,7 @@ def fresh(folder: Path) -> None:
                 "Best baseline": pair(*metrics.drop("rings").max()),
                 "Default": pair(*metrics.loc["rings"]),
                 "Recovered": f"{np.mean([recovery(run) for run in runs]):.2f}",
+                "New false leads": f"{new} of {len(leads)}",
             }
         )
     show("Fresh injections", rows)
