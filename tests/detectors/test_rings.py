@@ -66,7 +66,10 @@ def test_friends_are_no_strong_lead_but_strangers_and_clones_are(communities):
     friends, strangers = (frozenset(graph.ids[list(nodes)]) for nodes in (alike, unlike))
     assert confident_groups(rings(graph)) == {strangers}
     cloned = copy_attributes(graph, np.array(alike), np.zeros(12, int))
-    assert confident_groups(rings(cloned)) == {friends, strangers}
+    run = rings(cloned)
+    assert confident_groups(run) == {friends, strangers}
+    said = {frozenset(run.members_of(n)): gadengine.group_reasons(run, n)[1] for n in (1, 2)}
+    assert "more alike than" in said[friends] and "more alike than" not in said[strangers]
 
 
 def test_negative_ratings_are_evidence_but_not_ties(communities):

@@ -63,7 +63,7 @@ def _less_community(
         peers = max(np.split(nodes, [first_side]), key=lambda side: np.sum(side < layer.nodes))
         if first_side < len(nodes):  # a block's members have their like on their own side
             alike = max(alike, likeness.share(likeness.among(peers), len(peers)))
-        if alike and likeness.are_clones(peers):
+        if clones := likeness.are_clones(peers[peers < layer.nodes]):
             alike = 0
         evidence = found.evidence - constants.CLOSENESS * found.links * np.log(closeness)
         evidence -= max(evidence, 0) * alike
@@ -75,5 +75,6 @@ def _less_community(
             "links": found.links,
             **link_odds(layer.activity[nodes], first_side, layer.ends),
             "likeness": alike if likeness.relevance else np.nan,
+            "clones": 1.0 if clones else np.nan,
             "closeness": closeness,
         }

@@ -48,11 +48,12 @@ def explain_group(
 def _company(group: pd.Series) -> Iterator[str]:
     if "layer" in group:
         yield f"This counts only {group['layer']}."
-    if "likeness" in group:
-        yield (
-            f"In their attributes they have {group['likeness']:.0%} of the likeness of ordinary "
-            "neighbours, where strangers have none."
-        )
+    if "clones" in group:
+        yield "Their profiles are more alike than those of friends ever are."
+    elif group.get("likeness") == 0:
+        yield "In their attributes they are much like strangers."
+    elif "likeness" in group:
+        yield f"In their attributes they are {group['likeness']:.0%} as alike as neighbours are."
     if "closeness" in group:
         yield (
             "They share other contacts no more than chance gives, unlike a natural community."
