@@ -36,14 +36,6 @@ def pair_products(vectors: np.ndarray, left: np.ndarray, right: np.ndarray) -> n
     return products
 
 
-def sparse_affinity(adjacency: sp.csr_array, rows: sp.csr_array) -> np.ndarray:
-    """Each sparse row's mean dot product with its neighbours' rows."""
-    total = np.zeros(adjacency.shape[0])
-    arrays = adjacency.indptr, adjacency.indices, rows.indptr, rows.indices, rows.data
-    in_parallel(_sparse_dots, len(total), *arrays, rows.shape[1], total)
-    return total / np.maximum(np.diff(adjacency.indptr), 1)
-
-
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
     norms = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     return vectors / np.maximum(norms, 1e-12)[:, None]
@@ -76,24 +68,3 @@ def _dot(
         for column in range(len(a)):
             product += a[column] * b[column]
         out[pair] = product
-
-
-@kernel
-def _sparse_dots(
-    start: int,
-    stop: int,
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    offsets: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    width: int,
-    total: np.ndarray,
-) -> None:
-    own = np.zeros(width, np.float32)
-    for u in range(start, stop):
-        own[columns[offsets[u] : offsets[u + 1]]] = values[offsets[u] : offsets[u + 1]]
-        for v in indices[indptr[u] : indptr[u + 1]]:
-            for cell in range(offsets[v], offsets[v + 1]):
-                total[u] += own[columns[cell]] * values[cell]
-        own[columns[offsets[u] : offsets[u + 1]]] = 0

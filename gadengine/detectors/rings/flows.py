@@ -28,7 +28,7 @@ def flows(scene: Scene, most: int) -> Iterator[list[Proposal]]:
 
 def _flows(scene: Scene, most: int) -> Iterator[Iterable[Proposal]]:
     graph = scene.graph
-    time, amount = graph.edge_values("time"), graph.edge_values("amount")
+    time, amount = scene.time, graph.edge_values("amount")
     if not graph.directed or (time is None and amount is None):
         return
     deals = dealings_of(scene, time, amount)

@@ -24,7 +24,7 @@ class Layer:
     nodes: int
     """Any further rows of ``ties`` stand for moments."""
     across: float
-    """And this many times as often between the sides of a block."""
+    """How many times likelier a link is between the sides of a block."""
     parts: tuple[sp.csr_array, ...] = ()
     """The relations that it is the union of."""
 
@@ -69,8 +69,8 @@ def layers_of(scene: Scene) -> Iterator[Layer]:
             # Halfway to what any node as busy would show, or a smear would explain itself.
             usual = np.diff(scene.ties.indptr) * rows.mean()
             yield replace(layer, activity=np.sqrt(layer.activity * usual))
-    if (time := scene.graph.edge_values("time")) is not None:
-        yield _moments(scene, time)
+    if scene.time is not None:
+        yield _moments(scene, scene.time)
 
 
 def _moments(scene: Scene, time: np.ndarray) -> Layer:

@@ -32,7 +32,7 @@ class Likeness(NamedTuple):
         return self._replace(vectors=self.vectors * ~clones[:, None]) if clones.any() else self
 
     def cosines(self, ties: sp.csr_array) -> np.ndarray:
-        """Across each link. One to a node without a profile is as between strangers."""
+        """Across each link. Moments have no profile, so their links are as between strangers."""
         if ties.shape[0] > len(self.vectors):
             return np.full(ties.nnz, self.strangers, np.float32)
         rows = np.repeat(np.arange(ties.shape[0], dtype=np.int32), np.diff(ties.indptr))
@@ -58,9 +58,10 @@ class Likeness(NamedTuple):
 
     def are_clones(self, nodes: np.ndarray) -> bool:
         """Whether over a household are nearer than friends in most columns where friends differ."""
+        if len(nodes) <= constants.HOUSEHOLD:
+            return False
         apart = np.sqrt(2 * self.profile[nodes].var(axis=0))
-        most = 2 * np.count_nonzero(apart < self.near) > np.count_nonzero(self.near)
-        return len(nodes) > constants.HOUSEHOLD and bool(most)
+        return bool(2 * np.count_nonzero(apart < self.near) > np.count_nonzero(self.near))
 
     @property
     def _gap(self) -> float:

@@ -47,10 +47,13 @@ class Scene:
         return self.graph.edge_values("rating")
 
     @cached_property
+    def time(self) -> np.ndarray | None:
+        return self.graph.edge_values("time")
+
+    @cached_property
     def period(self) -> float:
         """The time that the rows span, but for a few stray dates."""
-        time = self.graph.edge_values("time")
-        return 0 if time is None else float(np.ptp(np.nanquantile(time, [0.01, 0.99])))
+        return 0 if self.time is None else float(np.ptp(np.nanquantile(self.time, [0.01, 0.99])))
 
     @property
     def _rates_items(self) -> bool:
