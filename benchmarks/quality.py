@@ -15,7 +15,6 @@ from benchmarks.data import CITATION_GRAPHS, SEEDS, SPLITS, load
 from benchmarks.measure import pair, show
 from gadengine.evaluation.metrics import ring_recovery
 from gadengine.experiments.injection import inject
-from gadengine.graph import ANOMALOUS
 from gadengine.graph.splits import stratified_split
 from gadengine.options import Injection
 from gadengine.runs.run import Run, member_positions
@@ -67,7 +66,7 @@ def strong_leads(run: Run) -> list[np.ndarray]:
 
 
 def label_free(folder: Path) -> None:
-    rows, rings, flows = [], [], []
+    rows, rings = [], []
     for name in GRAPHS:
         graph = load(folder, name)
         runs = [gadengine.detect(graph, ["rings", "arise"], seed=seed) for seed in SEEDS]
@@ -87,24 +86,8 @@ def label_free(folder: Path) -> None:
                     "Of them planted": int(np.sum(leads > 0.5)),
                 }
             )
-        if "payments" in groups and name != "bitcoin_otc":
-            table = groups.assign(bad=runs[0].membership @ (graph.labels == ANOMALOUS)).dropna(
-                subset="payments"
-            )
-            for (kind, sure), part in table.groupby(["kind", "confident"]):
-                share = part["bad"].sum() / part["size"].sum()
-                flows.append(
-                    {
-                        "Graph": name,
-                        "Kind": kind,
-                        "Lead": "strong" if sure else "weak",
-                        "Groups": len(part),
-                        "Members that are fraud": f"{share:.0%}",
-                    }
-                )
     show("Without labels", rows)
     show("Rings recovered", rings)
-    show("Flows", flows)
 
 
 def fresh(folder: Path) -> None:

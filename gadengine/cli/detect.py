@@ -101,7 +101,7 @@ def _summarise(found: Any) -> None:
         weak = ", a weak lead" * (group.lead == "weak")
         reason = gadengine.group_reasons(found, group.substructure)[0]
         say(f"  Group {group.substructure} ({group.kind}{weak}): {reason}")
-    if (comparison := found.evaluate()) is not None:
+    for comparison in filter(None, (found.evaluate_rows(), found.evaluate())):
         width = max(len(title(name)) for name in comparison.scores) + 3
         say("", f"Measured on {comparison.basis}:", f"  {'':{width}}{'AUC':23}Average precision")
         for name, row in comparison.metrics.iterrows():

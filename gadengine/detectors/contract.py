@@ -142,7 +142,7 @@ class Detector:
         Example:
             >>> graph = gadengine.sample_graph()
             >>> list(gadengine.make_detector("rings").fit(graph).examine(graph).tables)
-            ['groups', 'members']
+            ['groups', 'members', 'group_rows', 'rows']
         """
         score = _by_position(self.name, self.score(graph), graph.ids)
         if score.dtype.kind not in "biuf" or score.shape not in ((len(graph),), (len(graph), 1)):

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from gadengine.errors import InputError
+from gadengine.graph import Graph
 from gadengine.options import DEFAULT_ALPHA, RunOptions
 from gadengine.wording import number
 
@@ -26,7 +27,9 @@ class Detection:
         nodes: A row for each node, indexed by position or by id as text, with ``score`` or else
             with ``topology`` and ``attribute`` for alpha to fuse. Other columns are evidence.
         tables: Anything else worth keeping. Groups are two tables: ``groups``, with a ``kind``
-            and any evidence, and ``members``, with each ``group`` and ``node`` by position.
+            and any evidence, and ``members``, with each ``group`` and ``node`` by position,
+            and perhaps its ``role``. ``group_rows`` gives each ``group`` its ``row`` positions, and
+            ``rows`` scores each event as ``nodes`` does each node.
 
     Example:
         >>> import pandas as pd
@@ -95,17 +98,15 @@ def link_sentence(group: pd.Series) -> str:
     )
 
 
-def checked(name: str, found: Any, ids: pd.Index) -> Detection:
+def checked(name: str, found: Any, graph: Graph) -> Detection:
     """A detector of the user's own may give anything."""
     if not isinstance(found, Detection):
         raise InputError(f"{name}.examine gave a {type(found).__name__}, not a Detection.")
-    size, index = len(ids), found.nodes.index
+    size, ids, index = len(graph), graph.ids, found.nodes.index
     if not index.equals(pd.RangeIndex(size)) and index.is_unique:
         order = pd.RangeIndex(size) if index.dtype.kind in "iu" else ids
         found = Detection(found.nodes.reindex(order).reset_index(drop=True), found.tables)
-    columns = ["topology", "attribute"] if found.has_alpha else ["score"]
-    scores = found.nodes.reindex(columns=columns).to_numpy(float)
-    if len(scores) != size or not np.isfinite(scores).all():
+    if not _has_scores(found.nodes, size):
         raise InputError(
             f"{name} must give each of {size:,} nodes a finite score, or a finite topology and "
             "attribute score."
@@ -114,7 +115,14 @@ def checked(name: str, found: Any, ids: pd.Index) -> Detection:
         raise InputError(f"{name} must name its tables as variables are named, and none 'nodes'.")
     if {"groups", "members"} & set(found.tables):
         _check_groups(name, found, size)
+    if (rows := found.tables.get("rows")) is not None and not _has_scores(rows, len(graph.events)):
+        raise InputError(f"{name}'s table of rows must give each of the graph's events a score.")
     return found
+
+
+def _has_scores(table: pd.DataFrame, size: int) -> bool:
+    scores = table.reindex(columns=["score"] if "score" in table else ["topology", "attribute"])
+    return len(table) == size and bool(np.isfinite(scores.to_numpy(float)).all())
 
 
 def _check_groups(name: str, found: Detection, size: int) -> None:

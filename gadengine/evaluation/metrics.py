@@ -61,10 +61,15 @@ def curve_points(ranking: Ranking) -> pd.DataFrame:
 
 def ring_recovery(planted: np.ndarray, groups: list[np.ndarray]) -> float:
     """The mean, over the R planted rings, of the best F1 among the first 2R groups."""
-    sizes = np.bincount(planted)
-    rings = np.flatnonzero(sizes[1:]) + 1
-    best = np.zeros(len(sizes))
-    for group in groups[: 2 * len(rings)]:
-        shared = np.bincount(planted[group], minlength=len(sizes))
-        best = np.maximum(best, 2 * shared / (sizes + len(group)))
-    return float(best[rings].mean())
+    rings = [np.flatnonzero(planted == ring) for ring in np.unique(planted[planted > 0])]
+    return scheme_recovery(rings, groups)
+
+
+def scheme_recovery(schemes: list[np.ndarray], groups: list[np.ndarray]) -> float:
+    """Likewise, for schemes that may share members."""
+    listed = [set(group.tolist()) for group in groups[: 2 * len(schemes)]]
+    best = (
+        max((2 * len(own & group) / (len(own) + len(group)) for group in listed), default=0)
+        for own in (set(scheme.tolist()) for scheme in schemes)
+    )
+    return float(np.mean(list(best)))

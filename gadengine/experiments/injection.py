@@ -9,13 +9,21 @@ import pandas as pd
 
 from gadengine.errors import InputError
 from gadengine.experiments.profiles import copy_attributes, swap_attributes
-from gadengine.experiments.schemes import borrowed_rows, lap, smear, split_rows, with_rows
+from gadengine.experiments.schemes import (
+    borrowed_rows,
+    lap,
+    laundered,
+    smear,
+    split_rows,
+    with_rows,
+)
 from gadengine.experiments.shuffling import flip_half
 from gadengine.graph import ANOMALOUS, NORMAL, UNKNOWN, Graph
 from gadengine.kernels.sides import sides_of
 from gadengine.options import Injection, RunOptions
+from gadengine.options.planting import TYPOLOGIES
 
-ANOMALY_TYPES = ("topology", "attribute", "block", "cycle", "farm", "smear")
+ANOMALY_TYPES = ("topology", "attribute", "block", "cycle", "farm", "smear", *TYPOLOGIES)
 PAPER_RATIOS = ((9, 1), (7, 3), (1, 1), (3, 7), (1, 9))
 """Topology to attribute anomalies, as in the paper's table XI."""
 MOST_LINKS = 50_000_000
@@ -25,7 +33,7 @@ def inject(graph: Graph, injection: Injection, seed: int = 0) -> Graph:
     """A copy of ``graph`` whose only labels are the anomalies planted in it.
 
     Planted rows follow the graph's own in ``events``. Groups are numbered in the order of rings,
-    blocks, cycles, farms and smears.
+    blocks, cycles, farms, smears and laundering schemes.
 
     Args:
         graph: The graph to copy.
@@ -54,7 +62,7 @@ def inject(graph: Graph, injection: Injection, seed: int = 0) -> Graph:
     sizes = rng.integers(injection.ring_size, largest + 1, injection.rings)
     planted = int(sizes.sum()) + injection.attribute_anomalies
     planted += 2 * injection.blocks * injection.block_size
-    further = injection.cycles * injection.cycle_size
+    further = injection.cycles * injection.cycle_size + injection.schemes * injection.scheme_size
     further += (injection.farms + injection.smears) * injection.farm_size
     planted += further
     if planted >= len(graph):
@@ -77,7 +85,12 @@ def inject(graph: Graph, injection: Injection, seed: int = 0) -> Graph:
     smears = _recruit(
         "smear", injection.smears, injection.farm_size, graph.endpoints[0], kinds, rng
     )
+    schemes = [
+        (kind, _recruit(kind, 1, injection.scheme_size, free, kinds, rng)[0])
+        for kind in injection.typologies
+    ]
     groups = [*rings, *blocks.reshape(-1, 2 * injection.block_size), *cycles, *farms, *smears]
+    groups += [members for _, members in schemes]
     numbers = np.zeros(len(graph), np.int32)
     for number, members in enumerate(groups, start=1):
         numbers[members] = number
@@ -95,10 +108,12 @@ def inject(graph: Graph, injection: Injection, seed: int = 0) -> Graph:
         inside = np.hstack([_block_pairs(one, other, injection, rng) for one, other in blocks])
         honest = covers[kinds[covers] < 0]
         pairs += [inside, _camouflage(graph, inside[0], honest, injection.camouflage, rng)]
-    known, graph = graph.labels, graph.without_truth()
+    known, known_rows, graph = graph.labels, graph.event_labels, graph.without_truth()
     rows = [borrowed_rows(graph, np.hstack(pairs * injection.repeats + cover), rng)]
     rows += [lap(graph, members, rng) for members in cycles * injection.repeats]
     rows += [smear(graph, members, rng) for members in smears * injection.repeats]
+    rows += [laundered(graph, *scheme, rng) for scheme in schemes * injection.repeats]
+    own_rows = len(graph.events)
     if len(added := pd.concat(rows)):
         graph = with_rows(graph, split_rows(graph, added, injection.split, rng))
     if len(swapped):
@@ -109,6 +124,10 @@ def inject(graph: Graph, injection: Injection, seed: int = 0) -> Graph:
 
     # The graph's own anomalies are neither planted nor normal.
     rest = NORMAL if known is None else np.where(known == ANOMALOUS, UNKNOWN, NORMAL)
+    labels = np.where(kinds >= 0, ANOMALOUS, rest).astype(np.int8)
+    if schemes:
+        rows_labelled = _row_labels(graph, own_rows, numbers, known_rows)
+        graph = replace(graph, event_labels=rows_labelled, own_labels=labels)
     note = (
         f"{planted:,} anomalies are planted in this copy of the graph (seed {seed}): "
         f"{planted - len(swapped):,} in groups, and {len(swapped):,} by their attributes. "
@@ -116,7 +135,7 @@ def inject(graph: Graph, injection: Injection, seed: int = 0) -> Graph:
     )
     return replace(
         graph,
-        labels=np.where(kinds >= 0, ANOMALOUS, rest).astype(np.int8),
+        labels=labels,
         anomaly_types=pd.Categorical.from_codes(kinds, ANOMALY_TYPES).remove_unused_categories(),
         planted_rings=numbers,
         import_report=replace(
@@ -125,6 +144,15 @@ def inject(graph: Graph, injection: Injection, seed: int = 0) -> Graph:
             notes=[*graph.import_report.notes, note],
         ),
     )
+
+
+def _row_labels(graph: Graph, own: int, groups: np.ndarray, known: np.ndarray | None) -> np.ndarray:
+    """Planted rows within a group are anomalous. Its camouflage is neither, nor are known ones."""
+    source, target = (groups[graph.events[end].to_numpy()[own:]] for end in ("source", "target"))
+    earlier = (
+        np.full(own, NORMAL) if known is None else np.where(known == ANOMALOUS, UNKNOWN, NORMAL)
+    )
+    return np.r_[earlier, np.where(source == target, ANOMALOUS, UNKNOWN)].astype(np.int8)
 
 
 def _recruit(

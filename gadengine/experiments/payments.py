@@ -1,7 +1,8 @@
 """A synthetic payment network with known fraud: the dashboard's sample.
 
 Fraudsters are ordinary accounts that also take part in a scheme, and each scheme has an innocent
-twin: clubs and households are dense, employers fan out, shops fan in.
+twin: clubs and households are dense, employers fan out, shops fan in and sweep their takings on,
+tenants pay just under a round sum, and a wallet passes on all that it is given.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from gadengine.errors import InputError
+from gadengine.experiments.laundering import scheme_rows
 
 FILE_NAMES = ("synthetic_payments.csv", "synthetic_accounts.csv", "synthetic_labels.csv")
 START = pd.Timestamp("2025-01-01")
@@ -57,6 +59,15 @@ SCHEMES = (
     ("cycle", 5),
 )
 """Kinds and sizes, taken in turn until the schemes hold their share of the accounts."""
+LAUNDERING = {
+    "scatter-gather": 8,
+    "chain": 7,
+    "stack": 9,
+    "gather-scatter": 10,
+    "bipartite": 8,
+    "structuring": 4,
+}
+"""One of each for every 2,500 accounts."""
 SCHEME_SHARE, ODD_SHARE = 0.047, 0.012
 
 _COLOURS = "amber azure beige blue bronze coral gold green grey lilac lime mint navy ochre red teal"
@@ -79,9 +90,10 @@ def payment_network(
     world = _population(accounts, rng)
     labels = _cast_fraud(world, rng)
     payments = pd.concat([*_everyday_payments(world, rng), *_fraud_payments(world, labels, rng)])
-    payments = payments[payments["sender"] != payments["receiver"]]
     profiles = _profiles(world, labels, rng)
     names = _names(world["segment"], rng)
+    payments = pd.concat([payments, *_look_alikes(world, rng), *_laundering(world, labels, rng)])
+    payments = payments[payments["sender"] != payments["receiver"]]
 
     transactions = pd.DataFrame(
         {
@@ -214,6 +226,47 @@ def _everyday_payments(world: pd.DataFrame, rng: Generator) -> Iterator[pd.DataF
         density = 1.0 if len(circle) <= 5 else rng.uniform(0.6, 0.9)
         sender, receiver = _repeated(_pairs_within(circle.index.to_numpy(), density, rng), 1.6, rng)
         yield _scattered(sender, receiver, rng.lognormal(4, 0.6), rng)
+
+
+def _look_alikes(world: pd.DataFrame, rng: Generator) -> Iterator[pd.DataFrame]:
+    """Rent that an agent passes on, a shop's weekly takings, and an exchange's hot wallet."""
+    people, shops = _among(world, *PERSONAL).index, _among(world, "shop").index
+    agents = rng.choice(shops, len(world) // 500, replace=False)
+    tenants, owners = rng.choice(people, (2, 6 * len(agents)), replace=False)
+    rent, due = (
+        rng.choice([475, 680, 950, 990, 1_450], len(tenants)),
+        rng.uniform(0, 3, len(tenants)),
+    )
+    for month in range(DAYS // 30):
+        yield _payments(tenants, agents.repeat(6), rent, 30 * month + due)
+        yield _payments(agents.repeat(6), owners, 0.92 * rent, 30 * month + due + 2)
+
+    sweeping = rng.choice(shops, len(shops) // 8, replace=False)
+    keepers, takings = rng.choice(people, len(sweeping)), rng.lognormal(6, 0.5, len(sweeping))
+    for week in range(DAYS // 7):
+        yield _payments(
+            sweeping, keepers, takings * rng.lognormal(0, 0.3, len(takings)), 7 * week + 4.8
+        )
+
+    wallet, trades = _among(world, "online merchant").index[0], len(world) // 12
+    amount, day = rng.lognormal(6, 1, trades), rng.uniform(0, DAYS - 1, trades)
+    yield _payments(rng.choice(people, trades), wallet, amount, day)
+    yield _payments(
+        wallet, rng.choice(people, trades), 0.99 * amount, day + rng.uniform(0, 0.3, trades)
+    )
+
+
+def _laundering(
+    world: pd.DataFrame, labels: pd.DataFrame, rng: Generator
+) -> Iterator[pd.DataFrame]:
+    """Its accounts are added to the labels."""
+    for kind, size in [*LAUNDERING.items()] * (len(world) // 2500):
+        free = world["segment"].isin(PERSONAL) & (labels["is_fraud"] == 0)
+        members = rng.choice(world.index[free], size, replace=False)
+        labels.loc[members] = 1, kind, labels["ring"].max() + 1
+        rows = scheme_rows(kind, members, rng.uniform(1_000, 4_500), rng)
+        day = rng.uniform(5, DAYS - 15) + rows["time"] * rng.uniform(1, 8)
+        yield _payments(rows["source"], rows["target"], rows["amount"], day)
 
 
 def _cast_fraud(world: pd.DataFrame, rng: Generator) -> pd.DataFrame:

@@ -7,10 +7,12 @@ import pandas as pd
 from numpy.random import Generator
 
 from gadengine.errors import InputError
+from gadengine.experiments.laundering import scheme_rows
 from gadengine.graph import Graph, numbers_in
 
 SMEARED, COVERING = 3, 10
 """The items that a smear marks down, and the popular ones that it rates as others do."""
+_DURATIONS = 0.002, 0.2  # as shares of the period
 
 
 def borrowed_rows(graph: Graph, pairs: np.ndarray, rng: Generator) -> pd.DataFrame:
@@ -28,16 +30,39 @@ def borrowed_rows(graph: Graph, pairs: np.ndarray, rng: Generator) -> pd.DataFra
 def lap(graph: Graph, members: np.ndarray, rng: Generator) -> pd.DataFrame:
     """A large sum goes round once. Each hop passes it on soon, less a small cut."""
     own, size = graph.events, len(members)
-    if not graph.directed or not {"amount", "time"} <= set(own):
-        raise InputError(f"{graph.title} needs direction, amounts and times to hold a cycle.")
-    lender = rng.choice(np.flatnonzero(own["amount"] >= own["amount"].quantile(0.9)))
     ends = members.astype(own["source"].dtype)
-    rows = own.iloc[[lender] * size].assign(source=ends, target=np.roll(ends, -1))
+    rows = (
+        _large_row(graph, "a cycle", rng)
+        .iloc[[0] * size]
+        .assign(source=ends, target=np.roll(ends, -1))
+    )
     rows["amount"] = rows["amount"].to_numpy() * rng.uniform(0.97, 0.995, size).cumprod()
     shares = rng.uniform(0.001, 0.015, size).cumsum()
     rows["time"] = own["time"].quantile(0.01)
     rows["time"] += _lapses(graph, shares + rng.uniform(0, max(1 - shares[-1], 0)))
     return rows
+
+
+def laundered(graph: Graph, kind: str, members: np.ndarray, rng: Generator) -> pd.DataFrame:
+    """Payments as large as the graph's upper tenth, over hours or weeks of a quarter's rows."""
+    lender = _large_row(graph, "a laundering scheme", rng)
+    scheme = scheme_rows(kind, members, lender["amount"].iloc[0], rng)
+    ends = scheme[["source", "target"]].astype(lender["source"].dtype)
+    rows = (
+        lender.iloc[[0] * len(scheme)]
+        .reset_index(drop=True)
+        .assign(**ends, amount=scheme["amount"])
+    )
+    duration = np.exp(rng.uniform(*np.log(_DURATIONS)))
+    shares = scheme["time"].to_numpy() * duration + rng.uniform(0, 1 - duration)
+    return rows.assign(time=graph.events["time"].quantile(0.01) + _lapses(graph, shares))
+
+
+def _large_row(graph: Graph, scheme: str, rng: Generator) -> pd.DataFrame:
+    own = graph.events
+    if not graph.directed or not {"amount", "time"} <= set(own):
+        raise InputError(f"{graph.title} needs direction, amounts and times to hold {scheme}.")
+    return own.iloc[[rng.choice(np.flatnonzero(own["amount"] >= own["amount"].quantile(0.9)))]]
 
 
 def smear(graph: Graph, members: np.ndarray, rng: Generator) -> pd.DataFrame:

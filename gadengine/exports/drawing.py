@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import reverse_cuthill_mckee
+from scipy.special import expit
 
+from gadengine.exports.layouts import SPACING, around_a_circle, in_columns, left_to_right
 from gadengine.graph import Graph, Identifiers, neighbours_at
 from gadengine.graph.money import sums_in_words
 from gadengine.review.exploration import rows_among
-from gadengine.runs.run import Run, member_positions
+from gadengine.runs.run import Run, member_positions, member_roles
 
 MOST_MEMBERS = 60
 MOST_CONTEXT = 30
 MOST_EXPANDED = 25
-SPACING = 60.0
 
 
 @dataclass(frozen=True)
@@ -35,28 +37,43 @@ def draw(
     *,
     substructure: int | None = None,
     node: int | None = None,
+    rows: np.ndarray | None = None,
     expanded: Sequence[int] = (),
     paths: Sequence[np.ndarray] = (),
+    during: tuple[Any, Any] | None = None,
 ) -> Drawing:
-    """A substructure or a node, its highest neighbours, and what the user opened, by position."""
+    """A substructure, a node or some rows, and what the user opened, all by position.
+
+    Only the rows ``during`` two times are drawn, while nodes keep their places.
+    """
     graph, notes = run.graph, []
-    members = np.array([node]) if substructure is None else member_positions(run, substructure)
-    group = (
-        pd.Series({"kind": "node"}) if substructure is None else run.groups.iloc[substructure - 1]
-    )
+    group = pd.Series({"kind": "node"})
+    if substructure is not None:
+        members, group = member_positions(run, substructure), run.groups.iloc[substructure - 1]
+        if member_roles(run, substructure).ne("").all() or pd.notna(group.get("moments")):
+            rows = run.by_row.of(substructure)
+    else:
+        members = np.array([node])
+    if rows is not None:
+        layout = left_to_right(graph.events.iloc[rows])
+        members = layout.index.to_numpy()
     shown = np.arange(len(members))
     if len(members) > MOST_MEMBERS:
-        notes.append(f"Showing the {MOST_MEMBERS} highest-scoring of {len(members):,} members.")
-        priority = score[members]
-        priority[0] = np.inf if group["kind"].startswith("fan") else priority[0]
+        notes.append(f"Showing {MOST_MEMBERS} of {len(members):,} members, by score.")
+        priority = (
+            score[members]
+            if rows is None
+            else _rows_of(graph.events.iloc[rows], members) + expit(score[members])
+        )
         shown = np.sort(_highest(shown, priority, MOST_MEMBERS))
     if group["kind"] in ("core", "community"):  # so that its cliques sit together on the circle
         links = graph.adjacency[members[shown]][:, members[shown]]
         shown = shown[reverse_cuthill_mckee(links, symmetric_mode=True)]
     members = members[shown]
-    canvas = _Canvas(graph, members, _arrange(group, shown))
+    places = around_a_circle(group, shown) if rows is None else in_columns(layout.iloc[shown])
+    canvas = _Canvas(graph, members, places)
 
-    around = np.setdiff1d(graph.adjacency[members].indices, members)
+    around = np.setdiff1d(graph.adjacency[members].indices, members)[: None if rows is None else 0]
     if len(around) > MOST_CONTEXT:
         notes.append(
             f"Around it, the {MOST_CONTEXT} highest-scoring of {len(around):,} neighbours."
@@ -99,25 +116,31 @@ def draw(
         "heat": np.clip(np.log(len(score) / above) / np.log(min(len(score), 200)), 0, 1),
     }
     dim = [position for position, role in canvas.roles.items() if role == "context"]
-    edges = merged_edges(graph, nodes)
+    edges = _edges(graph, nodes, rows, during)
     edges = edges[~(edges["source"].isin(dim) & edges["target"].isin(dim))]
-    pairs = pd.MultiIndex.from_frame(edges[["source", "target"]])
-    edges = edges.assign(in_flow=pairs.isin(_flow_pairs(group["kind"], members.tolist())))
     return Drawing(pd.DataFrame(table, index=nodes), edges, graph.directed, notes)
 
 
-def _flow_pairs(kind: str, members: list[int]) -> list[tuple[int, int]]:
-    hub, *others = members
-    return {
-        "cycle": list(zip(members, [*others, hub], strict=True)),
-        "fan-in": [(other, hub) for other in others],
-        "fan-out": [(hub, other) for other in others],
-    }.get(kind, [])
+def _rows_of(rows: pd.DataFrame, nodes: np.ndarray) -> np.ndarray:
+    return rows[["source", "target"]].stack().value_counts()[nodes].to_numpy()
 
 
-def merged_edges(graph: Graph, nodes: np.ndarray) -> pd.DataFrame:
+def _edges(
+    graph: Graph, nodes: np.ndarray, flow: np.ndarray | None, during: tuple[Any, Any] | None
+) -> pd.DataFrame:
+    """A pair in the flow shows the flow's rows alone."""
+    rows = graph.events.iloc[at := rows_among(graph, nodes)]
+    in_flow = pd.Series(np.isin(at, () if flow is None else flow), rows.index)
+    on_its_pair = in_flow.groupby([rows["source"], rows["target"]]).transform("any")
+    rows = rows.assign(in_flow=in_flow)[in_flow | ~on_its_pair]
+    edges = merged_edges(
+        graph, nodes, rows if during is None else rows[rows["time"].between(*during)]
+    )
+    return edges.assign(in_flow=edges["in_flow"].eq(True))
+
+
+def merged_edges(graph: Graph, nodes: np.ndarray, rows: pd.DataFrame) -> pd.DataFrame:
     """A row for each linked pair of the nodes: its rows, money, mean rating, and what it shares."""
-    rows = graph.events.iloc[rows_among(graph, nodes)]
     rows = rows[rows["source"] != rows["target"]]
     if not graph.directed:
         ends = np.sort(rows[["source", "target"]].to_numpy(), axis=1)
@@ -128,6 +151,8 @@ def merged_edges(graph: Graph, nodes: np.ndarray) -> pd.DataFrame:
         edges["amounts"] = [sums_in_words(part) for _, part in pairs]
     elif "amount" in rows:
         edges["amount"] = pairs["amount"].sum()
+    if "in_flow" in rows:
+        edges["in_flow"] = pairs["in_flow"].any()
     if "rating" in rows:
         edges["rating"] = pairs["rating"].mean()
     if "relation" in rows:
@@ -149,22 +174,6 @@ def _with_shared(edges: pd.DataFrame, found: Identifiers, nodes: np.ndarray) -> 
 
 def _highest(items: np.ndarray, score: np.ndarray, most: int) -> np.ndarray:
     return items[np.argsort(-score, kind="stable")[:most]]
-
-
-def _arrange(group: pd.Series, order: np.ndarray) -> np.ndarray:
-    """Places as complex numbers: two columns for a block, else a circle around any hub."""
-    if group["kind"] == "block":
-        far = order >= group["first_side"]
-        height = SPACING * 0.95 * max(far.sum(), (~far).sum())
-        places = np.zeros(len(order), complex)
-        for side, x in ((~far, -0.45), (far, 0.45)):
-            places[side] = height * (x + 1j * np.linspace(-0.5, 0.5, side.sum()))
-        return places
-    hubs = int(group["kind"] in ("node", "fan-in", "fan-out"))
-    size = len(order) - hubs
-    radius = max(size * SPACING / (2 * np.pi), 2.5 * SPACING)
-    circle = radius * np.exp(2j * np.pi * (np.arange(size) / max(size, 1) - 0.24))
-    return np.r_[np.zeros(hubs), circle + 0.7 * circle.real]  # widened, to make room for labels
 
 
 class _Canvas:

@@ -10,9 +10,8 @@ from gadengine.detectors.registry import title
 from gadengine.exports.drawing import Drawing, draw
 from gadengine.io import describe
 from gadengine.palette import HEAT, heat_colour
-from gadengine.review.exploration import source_rows
 from gadengine.review.queues import group_queue, node_queue
-from gadengine.review.reasons import group_reasons, node_reasons
+from gadengine.review.reasons import group_reasons, group_rows, node_reasons
 from gadengine.runs.run import Run
 from gadengine.store.verdicts import Verdicts
 
@@ -59,7 +58,7 @@ def html_report(
                 standing["node"].isin(members) & (standing["note"] != "")
             ].unique(),
             "picture": _picture(draw(run, score, substructure=number)),
-            "rows": source_rows(run.graph, members, _ROWS),
+            "rows": group_rows(run, number, _ROWS),
         }
         groups.append(group)
     nodes = node_queue(run, labels, top, alpha, ranking)

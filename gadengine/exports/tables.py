@@ -9,12 +9,13 @@ import pandas as pd
 
 from gadengine.errors import InputError
 from gadengine.exports.drawing import merged_edges
+from gadengine.review.exploration import rows_among
 from gadengine.review.queues import group_queue, node_facts
 from gadengine.runs.run import Run, member_positions
 from gadengine.store.files import write_csv
 from gadengine.store.verdicts import Verdicts
 
-TABLES = ("scores", "substructures", "members", "verdicts")
+TABLES = ("scores", "substructures", "members", "rows", "verdicts")
 TABLE_FORMATS = ("csv", "parquet")
 GROUP_FORMATS = ("graphml", "gexf")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -36,12 +37,13 @@ def export_table(
         >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
         >>> verdicts = gadengine.Library().verdicts(run.graph)
         >>> gadengine.exports.export_table(run, verdicts, "members", "csv").splitlines()[0]
-        b'substructure,node'
+        b'substructure,node,role'
     """
     makers = {
         "scores": lambda: run.scores(alpha),
         "substructures": lambda: group_queue(run, verdicts.labels(), alpha),
         "members": run.members,
+        "rows": lambda: run.rows(alpha),
         "verdicts": lambda: verdicts.standing()[["node", "verdict", "note", "time"]],
     }
     if table not in makers or form not in TABLE_FORMATS:
@@ -85,7 +87,9 @@ def export_group(
     text = nodes.select_dtypes(exclude=np.number).fillna("")
     nodes[text.columns] = text.map(_for_xml)
     nodes["label"] = nodes.pop("name") if "name" in nodes else nodes["node"]
-    edges: pd.DataFrame = merged_edges(graph, members)
+    edges: pd.DataFrame = merged_edges(
+        graph, members, graph.events.iloc[rows_among(graph, members)]
+    )
     edges = edges.assign(**{end: edges[end].map(nodes["node"]) for end in ("source", "target")})
     network = nx.DiGraph() if graph.directed else nx.Graph()
     network.add_nodes_from(nodes.set_index("node").to_dict("index").items())

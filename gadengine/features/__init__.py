@@ -12,6 +12,7 @@ import scipy.sparse as sp
 from gadengine.features.counts import CountEncoder, TopicEncoder
 from gadengine.features.derived import activity_columns, relation_columns, structure_columns
 from gadengine.features.encoding import TOPICS, Components, TableEncoder
+from gadengine.features.rows import RowFeatures
 from gadengine.graph import Graph
 from gadengine.kernels.cores import core_numbers
 from gadengine.kernels.neighbourhoods import neighbour_mean
@@ -66,23 +67,23 @@ class Features:
     @cached_property
     def counts(self) -> sp.csr_array | None:
         """Wide, mostly empty attributes."""
-        return self._encoded("counts", CountEncoder, self.graph)
+        return self.encoded("counts", CountEncoder, self.graph)
 
     @cached_property
     def structure(self) -> np.ndarray:
         table = structure_columns(self.graph, self.core, self.triangles)
-        return self._encoded("structure", TableEncoder, table)
+        return self.encoded("structure", TableEncoder, table)
 
     @cached_property
     def activity(self) -> np.ndarray:
-        return self._encoded("activity", TableEncoder, self.activity_table)
+        return self.encoded("activity", TableEncoder, self.activity_table)
 
     @cached_property
     def relations(self) -> np.ndarray:
         table = relation_columns(self.graph)
         if fitted := self.encoders.get("relations"):  # a relation may not occur in a later export
             table = table.reindex(columns=[part.column for part in fitted.parts], fill_value=0)
-        return self._encoded("relations", TableEncoder, table)
+        return self.encoded("relations", TableEncoder, table)
 
     @cached_property
     def attributes(self) -> np.ndarray:
@@ -92,17 +93,17 @@ class Features:
             table = table.drop(columns=self.encoders["counts"].columns)
         if table.columns.empty:
             table = pd.DataFrame(index=range(len(self.graph)))
-        return self._encoded("attributes", TableEncoder, table)
+        return self.encoded("attributes", TableEncoder, table)
 
     @cached_property
     def profile(self) -> np.ndarray:
         """The given attributes in at most 2 x TOPICS dense columns; none if there are none."""
         dense = self.attributes
         if dense.shape[1] > TOPICS:
-            dense = self._encoded("components", Components, dense)
+            dense = self.encoded("components", Components, dense)
         if self.counts is None:
             return dense
-        return np.hstack([dense, self._encoded("topics", TopicEncoder, self.counts)])
+        return np.hstack([dense, self.encoded("topics", TopicEncoder, self.counts)])
 
     @cached_property
     def magnitude(self) -> np.ndarray:
@@ -118,6 +119,20 @@ class Features:
         matrix = np.hstack([self.profile, self.activity, self.structure, self.relations])
         return matrix if matrix.size else np.ones((len(matrix), 1), np.float32)
 
+    @property
+    def names(self) -> list[str]:
+        """Of the columns of ``matrix``."""
+        width = self.profile.shape[1]
+        own = self.encoders["attributes"].names if "components" not in self.encoders else []
+        names = own + [f"mix {n + 1} of its attributes" for n in range(width - len(own))]
+        for part in ("activity", "structure", "relations"):
+            names += self.encoders[part].names if getattr(self, part).size else []
+        return names or ["nothing"]
+
+    @cached_property
+    def rows(self) -> RowFeatures:
+        return RowFeatures(self.graph)
+
     @cached_property
     def surroundings(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The matrix, and its means one and two steps away."""
@@ -125,7 +140,20 @@ class Features:
         near = neighbour_mean(self.graph.adjacency, own)
         return own, near, neighbour_mean(self.graph.adjacency, near)
 
-    def _encoded(self, part: str, kind: type, data: Any) -> Any:
+    def encoded(self, part: str, kind: type, data: Any) -> Any:
+        """Data through the encoder of this name, which is fitted on it if there is none yet.
+
+        Args:
+            part: The encoder's name in ``encoders``.
+            kind: Its class, with ``fit_transform`` and ``transform``.
+            data: What to encode.
+
+        Example:
+            >>> from sklearn.preprocessing import MaxAbsScaler
+            >>> features = gadengine.Features.of(gadengine.sample_graph())
+            >>> features.encoded("mine", MaxAbsScaler, [[2], [4]]).tolist()
+            [[0.5], [1.0]]
+        """
         if part in self.encoders:
             return self.encoders[part].transform(data)
         encoded = (encoder := kind()).fit_transform(data)

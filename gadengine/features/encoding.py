@@ -61,6 +61,15 @@ class TableEncoder:
         require_columns(table, [part.column for part in self.parts])
         return self._standardised(self._rows(table))
 
+    @property
+    def names(self) -> list[str]:
+        return [
+            f"{part.column} is {'blank' if part.value is None else part.value}"
+            if isinstance(part, Flag)
+            else str(part.column)
+            for part in self.parts
+        ]
+
     def _rows(self, table: pd.DataFrame) -> np.ndarray:
         rows = np.empty((len(self.parts), len(table)), np.float32)
         for row, part in zip(rows, self.parts, strict=True):

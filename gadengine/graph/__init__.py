@@ -11,6 +11,7 @@ from gadengine.graph.graph import (
     labels_of,
     neighbours_at,
     numbers_in,
+    row_position,
     symmetric_adjacency,
     view_of,
 )
@@ -36,6 +37,7 @@ __all__ = [
     "labels_of",
     "neighbours_at",
     "numbers_in",
+    "row_position",
     "symmetric_adjacency",
     "view_of",
 ]

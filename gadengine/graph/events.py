@@ -42,6 +42,10 @@ def highest_by_node(events: pd.DataFrame, codes: np.ndarray, size: int) -> np.nd
     return highest
 
 
+def highest_by_row(events: pd.DataFrame, codes: np.ndarray) -> np.ndarray:
+    return np.maximum(codes[events["source"].to_numpy()], codes[events["target"].to_numpy()])
+
+
 def labels_through(events: pd.DataFrame, labels: np.ndarray, own: np.ndarray) -> np.ndarray:
     """A node is anomalous if any of its rows is, and normal if all of them are."""
     found = highest_by_node(events, labels, len(own))

@@ -102,8 +102,26 @@ class Graph:
     @cached_property
     def edges(self) -> pd.DataFrame:
         """The events that join two different nodes."""
+        rows = self.edge_rows
+        return (
+            self.events
+            if len(rows) == len(self.events)
+            else self.events.iloc[rows].reset_index(drop=True)
+        )
+
+    @cached_property
+    def edge_rows(self) -> np.ndarray:
+        """Where each of ``edges`` stands in ``events``."""
         joins = self.events["source"].to_numpy() != self.events["target"].to_numpy()
-        return self.events if joins.all() else self.events[joins].reset_index(drop=True)
+        return np.flatnonzero(joins).astype(np.int32)
+
+    @cached_property
+    def row_numbers(self) -> np.ndarray:
+        """Where each event stands in the input, from 1. Planted ones follow the last."""
+        given = self.events.get("row", pd.Series(np.arange(1, len(self.events) + 1)))
+        if given.hasnans:
+            given = given.fillna(given.isna().cumsum() + given.fillna(0).max())
+        return given.to_numpy(np.int64)
 
     @cached_property
     def endpoints(self) -> tuple[np.ndarray, np.ndarray]:
@@ -160,6 +178,13 @@ class Graph:
     @property
     def has_attributes(self) -> bool:
         return len(self.attributes.columns) > 0 or self.sparse_attributes is not None
+
+    @cached_property
+    def has_flows(self) -> bool:
+        """Whether rows run one way, with times or amounts."""
+        return self.directed and any(
+            name in self.edges and self.edges[name].notna().any() for name in ("time", "amount")
+        )
 
     @property
     def dated(self) -> bool:
@@ -227,13 +252,13 @@ def changed(graph: Graph, **fields: Any) -> Graph:
     return copy
 
 
-def view_of(graph: Graph, labels: np.ndarray | None, split: np.ndarray | None) -> Graph:
+def view_of(graph: Graph, **truth: np.ndarray) -> Graph:
     """The graph under other labels, with tables whose changes stay with the view.
 
     It shares the memo, where no label has a part.
     """
     tables = {name: getattr(graph, name).copy(deep=False) for name in ("events", "attributes")}
-    view = changed(graph, labels=labels, split=split, **tables)
+    view = changed(graph, **truth, **tables)
     vars(view)["memo"] = graph.memo
     return view
 
@@ -242,6 +267,12 @@ def labels_of(graph: Graph, verdicts: np.ndarray | None = None) -> np.ndarray:
     """A label for every node. A verdict outranks the graph's own."""
     labels = np.full(len(graph), UNKNOWN, np.int8) if graph.labels is None else graph.labels
     return labels if verdicts is None else np.where(verdicts == UNKNOWN, labels, verdicts)
+
+
+def row_position(graph: Graph, row: int) -> int:
+    if not len(found := np.flatnonzero(graph.row_numbers == row)):
+        raise InputError(f"{graph.title} has no row {row}.")
+    return int(found[0])
 
 
 def neighbours_at(graph: Graph, position: int) -> np.ndarray:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gadengine.graph.events import labels_through
-from gadengine.graph.graph import Graph, labels_of
+from gadengine.graph.events import highest_by_node, highest_by_row, labels_through
+from gadengine.graph.graph import Graph, as_numbers, labels_of, numbers_in
 from gadengine.graph.labels import ANOMALOUS, NORMAL, TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
 
 DEFAULT_SHARES = (0.5, 0.2, 0.3)
+ROW_SHARES = (0.6, 0.2, 0.2)  # in order of time
 VALIDATION_SHARE = DEFAULT_SHARES[1] / (DEFAULT_SHARES[0] + DEFAULT_SHARES[1])
 FEWEST_LEFT = 7  # labels of each class; where holding out would leave fewer, all of them teach
 
@@ -41,17 +42,53 @@ def labels_and_split(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
     labels, split = labels_of(graph), graph.split
     if graph.event_labels is None:
         return labels, draw_split(graph.ids, labels, graph.split_seed) if split is None else split
+    own = np.full(len(graph), UNKNOWN) if graph.own_labels is None else graph.own_labels
+    if splits_rows(graph):
+        # Accounts come and go across the split, so each teaches what its taught rows say of it.
+        shown = np.isin(row_split(graph), (TRAIN, VALIDATION))
+        own = np.where(held_out_nodes(graph), UNKNOWN, own)
+        taught = labels_through(graph.events[shown], graph.event_labels[shown], own)
+        split = np.full(len(graph), TRAIN) if split is None else split
+        return taught, np.where(split == TEST, TRAIN, split).astype(np.int8)
     if split is None:
         split = _lots(graph.ids, graph.split_seed)
-    if graph.event_split is None:  # a row's label is that of both its ends
-        shown = (split[graph.events["source"]] != TEST) & (split[graph.events["target"]] != TEST)
-    else:
-        shown = np.isin(graph.event_split, (TRAIN, VALIDATION))
-    own = np.full(len(graph), UNKNOWN) if graph.own_labels is None else graph.own_labels
+    shown = highest_by_row(graph.events, split) != TEST  # a row's label is that of both its ends
     taught = labels_through(graph.events[shown], graph.event_labels[shown], own)
     if graph.split is None and _too_few(taught[split == TRAIN]):
         return labels, np.full(len(graph), TRAIN, np.int8)
     return np.where(split == TEST, labels, taught), split
+
+
+def splits_rows(graph: Graph) -> bool:
+    """Whether it is rows that are held out, and not nodes."""
+    by_time = graph.split is None and numbers_in(graph.events, "time") is not None
+    return graph.event_labels is not None and (graph.event_split is not None or by_time)
+
+
+def row_split(graph: Graph) -> np.ndarray:
+    """The given one, else by time, else that of the rows' ends. No held-out label has a say."""
+    assert graph.event_labels is not None
+    if graph.event_split is not None:
+        return graph.event_split
+    if not splits_rows(graph):
+        return np.maximum(highest_by_row(graph.events, labels_and_split(graph)[1]), TRAIN)
+    time = np.nan_to_num(as_numbers(graph.events["time"]), nan=-np.inf)
+    cuts = np.quantile(time, np.cumsum(ROW_SHARES[:2]), method="lower")
+    split = np.searchsorted(cuts, time).astype(np.int8)
+    return np.minimum(split, VALIDATION) if _too_few(graph.event_labels[split != TEST]) else split
+
+
+def held_out_nodes(graph: Graph) -> np.ndarray:
+    """Where rows are split: those on a held-out row, and any that a node table holds out."""
+    on_rows = highest_by_node(graph.events, row_split(graph), len(graph)) == TEST
+    return on_rows if graph.split is None else on_rows | (graph.split == TEST)
+
+
+def taught_rows(graph: Graph) -> np.ndarray:
+    """The row labels that a detector may see: every other row reads UNKNOWN."""
+    if graph.event_labels is None:
+        return np.full(len(graph.events), UNKNOWN, np.int8)
+    return visible_labels(graph.event_labels, row_split(graph))
 
 
 def draw_split(ids: pd.Index, labels: np.ndarray, seed: int) -> np.ndarray:
@@ -102,6 +139,6 @@ def complete_split(labels: np.ndarray, given: np.ndarray, seed: int) -> np.ndarr
     return split
 
 
-def part_sizes(split: np.ndarray) -> str:
+def part_sizes(split: np.ndarray, what: str = "nodes") -> str:
     train, validation, test = (np.count_nonzero(split == p) for p in (TRAIN, VALIDATION, TEST))
-    return f"{train:,} training, {validation:,} validation and {test:,} test nodes"
+    return f"{train:,} training, {validation:,} validation and {test:,} test {what}"

@@ -30,7 +30,7 @@ def to_pyg(graph: Graph) -> "Data":
 
     Example:
         >>> gadengine.to_pyg(gadengine.sample_graph()).edge_index.shape
-        torch.Size([2, 19968])
+        torch.Size([2, 20909])
     """
     import torch
     from torch_geometric.data import Data

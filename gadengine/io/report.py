@@ -40,7 +40,7 @@ def summary(graph: Graph) -> dict[str, Any]:
 
     Example:
         >>> gadengine.io.summary(gadengine.sample_graph())["rows_read"]
-        19968
+        20909
     """
     report = graph.import_report
     sizes = {"nodes": len(graph), "edges": graph.edge_count, "rows": len(graph.events)}

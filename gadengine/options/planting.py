@@ -12,7 +12,17 @@ from gadengine.options.declaration import check_options, option
 if TYPE_CHECKING:
     from gadengine.graph import Graph
 
-SCHEMES, EVASIONS = "Cycles, farms and smears", "Evasions"
+SCHEMES, EVASIONS = "Laundering, farms and smears", "Evasions"
+TYPOLOGIES = (
+    "scatter-gather",
+    "chain",
+    "stack",
+    "gather-scatter",
+    "bipartite",
+    "structuring",
+    "fan-in",
+    "fan-out",
+)
 _scheme = partial(option, section=SCHEMES, least=0)
 _evasion = partial(option, section=EVASIONS, least=0)
 
@@ -69,6 +79,14 @@ class Injection:
     ring_camouflage: float = _evasion(0.0, "Edges to popular nodes, for each edge of a ring.")
     hub_links: int = _evasion(0, "One member of each ring links to this many honest nodes.")
     clone: bool = _evasion(False, "The members of each group share one profile.")
+    schemes: int = _scheme(0, "Laundering schemes. Their rows are labelled too.")
+    scheme_size: int = _scheme(9, "The accounts in a laundering scheme.", least=6)
+    typology: str = option(
+        "mixed",
+        "Their shape; mixed takes each in turn.",
+        choices=("mixed", *TYPOLOGIES),
+        section=SCHEMES,
+    )
 
     def __post_init__(self) -> None:
         check_options(self)
@@ -76,7 +94,7 @@ class Injection:
             high, low = getattr(self, upper), getattr(self, lower)
             if high is not None and high < low:
                 raise InputError(f"{upper} must be at least the {lower} of {low}, not {high}.")
-        groups = self.rings + self.blocks + self.cycles + self.farms + self.smears
+        groups = self.rings + self.blocks + self.cycles + self.farms + self.smears + self.schemes
         if not (groups or self.attribute_anomalies):
             raise InputError("Nothing to plant: ask for some groups or attribute anomalies.")
 
@@ -86,7 +104,14 @@ class Injection:
         ring = largest * (largest - 1) / 2 * (1 + self.ring_camouflage) + self.hub_links
         rows = self.rings * ring + self.blocks * self.block_size**2 * (1 + self.camouflage)
         rows += self.cycles * self.cycle_size + self.smears * self.farm_size * 13
+        rows += self.schemes * self.scheme_size**2 / 3
         return rows * self.repeats * self.split
+
+    @property
+    def typologies(self) -> list[str]:
+        """That of each laundering scheme."""
+        kinds = TYPOLOGIES if self.typology == "mixed" else [self.typology]
+        return [kinds[number % len(kinds)] for number in range(self.schemes)]
 
     @classmethod
     def suited_to(cls, graph: Graph) -> Injection:

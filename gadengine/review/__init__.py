@@ -2,16 +2,21 @@
 
 from gadengine.review.contrasts import node_contrasts
 from gadengine.review.exploration import paths_to, search, source_rows
-from gadengine.review.queues import group_queue, node_queue
-from gadengine.review.reasons import group_reasons, node_reasons
+from gadengine.review.queues import group_queue, node_queue, row_queue
+from gadengine.review.reasons import group_reasons, group_rows, node_reasons, row_reasons
+from gadengine.review.trails import follow_money
 
 __all__ = [
+    "follow_money",
     "group_queue",
     "group_reasons",
+    "group_rows",
     "node_contrasts",
     "node_queue",
     "node_reasons",
     "paths_to",
+    "row_queue",
+    "row_reasons",
     "search",
     "source_rows",
 ]

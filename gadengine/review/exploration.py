@@ -55,10 +55,13 @@ def source_rows(graph: Graph, nodes: Ids, most: int | None = None) -> pd.DataFra
         if len(positions) == 1
         else rows_among(graph, positions)
     )
-    rows = rows[:most]
-    table = graph.events.iloc[rows].assign(
-        source=graph.ids[source[rows]], target=graph.ids[target[rows]]
-    )
+    return rows_at(graph, rows[:most])
+
+
+def rows_at(graph: Graph, rows: np.ndarray) -> pd.DataFrame:
+    """These events as users know them, in order of time, and indexed by position."""
+    table = graph.events.iloc[rows].set_axis(rows)
+    table = table.assign(source=graph.ids[table["source"]], target=graph.ids[table["target"]])
     if graph.event_labels is not None:
         table["label"] = LABEL_WORDS[graph.event_labels[rows]]
     if len(graph.event_attributes.columns):

@@ -5,6 +5,7 @@ import pandas as pd
 
 from gadengine.graph import ANOMALOUS, NORMAL, labels_of
 from gadengine.graph.labels import LABEL_WORDS
+from gadengine.review.exploration import rows_at
 from gadengine.runs.run import Run
 
 STATUSES = ("open", "partly reviewed", "confirmed", "dismissed")
@@ -69,6 +70,36 @@ def node_queue(
     score = run.score(ranking, alpha)
     nodes = highest(score, top)
     return node_facts(run, verdicts, nodes, score).assign(rank=np.arange(1, len(nodes) + 1))
+
+
+def row_queue(
+    run: Run, top: int, alpha: float | None = None, ranking: str = "score"
+) -> pd.DataFrame:
+    """The ``top`` highest rows, with their values and their group, indexed by position.
+
+    Args:
+        run: The run.
+        top: How many rows.
+        alpha: As for ``Run.score``.
+        ranking: Likewise.
+
+    Example:
+        >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
+        >>> gadengine.review.row_queue(run, 3)["rank"].tolist()
+        [1, 2, 3]
+    """
+    score = run.row_score(ranking, alpha)
+    rows = highest(score, top)
+    facts = {
+        "rank": np.arange(1, len(rows) + 1),
+        "row": run.graph.row_numbers[rows],
+        "score": score[rows],
+    }
+    table = rows_at(run.graph, rows).loc[rows]
+    table = table.rename(
+        columns={name: f"{name} (file)" for name in ("rank", "score", "substructure")}
+    )
+    return table.assign(**facts, substructure=run.by_row.substructure[rows])
 
 
 def highest(score: np.ndarray, top: int) -> np.ndarray:

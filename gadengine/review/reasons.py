@@ -8,15 +8,18 @@ import pandas as pd
 
 from gadengine.detectors.detection import link_sentence
 from gadengine.detectors.registry import detector_class, kind_of, title
-from gadengine.graph import ANOMALOUS, Graph, Id, neighbours_at
+from gadengine.graph import ANOMALOUS, Graph, Id, neighbours_at, row_position
+from gadengine.review.commonalities import shared_attributes, shared_identifiers
 from gadengine.review.contrasts import contrasts_at, figures
+from gadengine.review.exploration import rows_at
+from gadengine.review.story import one_row, story
 from gadengine.runs.groups import leads
-from gadengine.runs.run import Run, member_positions
+from gadengine.runs.run import Run, member_positions, member_roles
 from gadengine.wording import count, number, standing
 
 
 def group_reasons(run: Run, substructure: int) -> list[str]:
-    """Sentences on what a group is, and how unusual.
+    """Sentences on what happened in a group, and then on how unusual that is.
 
     Args:
         run: The run.
@@ -25,29 +28,104 @@ def group_reasons(run: Run, substructure: int) -> list[str]:
     Example:
         >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
         >>> fan = run.substructures().query("kind == 'fan-in'")["substructure"].iloc[0]
-        >>> gadengine.group_reasons(run, fan)[1:3]
-        ['They fall within 3 days.', 'Their amounts lie between 853.78 and 977.54.']
+        >>> gadengine.group_reasons(run, fan)[0][:74]
+        'Between 20 and 22 March 2025, gold-yak-9 received 10,809.76 in 12 payments'
     """
-    members = member_positions(run, substructure)
+    graph, members = run.graph, member_positions(run, substructure)
     group = run.groups.iloc[substructure - 1].dropna()
+    rows, roles = run.by_row.of(substructure), member_roles(run, substructure)
+    sentences = [
+        *story(graph, rows_at(graph, rows), group["kind"], roles),
+        *shared_identifiers(graph, members),
+        *shared_attributes(graph, members),
+        *_distrust(graph, members),
+    ]
     if explain := _own_words(group["detector"], "explain_group"):
-        sentences = list(explain(run.graph, run.detections[group["detector"]], group, members))
+        sentences += explain(graph, run.detections[group["detector"]], group, members)
     else:
-        sentences = [link_sentence(group)]
-    sentences += _shared(run.graph, members)
-    if total := group.get("amounts") or (
-        group.get("amount") and _money(run.graph, group["amount"])
-    ):
-        which = ", in this pattern or not," if "payments" in group else ""
-        sentences.append(f"All amounts between members{which} come to {total}.")
+        sentences.append(link_sentence(group))
     if "false_alarms" in group:
         sentences.append(_false_alarms(group["false_alarms"]))
     if leads(run.groups).iloc[substructure - 1] == "weak":
-        sentences.append(
-            "On its shape alone this is a weak lead: chance or an "
-            "ordinary community could explain it."
-        )
+        sentences.append("It is a weak lead: chance or an ordinary community could explain it.")
     return sentences
+
+
+def group_rows(run: Run, substructure: int, most: int | None = None) -> pd.DataFrame:
+    """The source rows that a group's reasons rest on: its own, and bad ratings from outside.
+
+    Args:
+        run: The run.
+        substructure: The group's number.
+        most: The most rows to give.
+
+    Example:
+        >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
+        >>> len(gadengine.review.group_rows(run, 1)) == int(run.groups["rows"][0])
+        True
+    """
+    distrust = _bad_ratings(run.graph, member_positions(run, substructure))
+    return rows_at(run.graph, pd.unique(np.r_[run.by_row.of(substructure), distrust])[:most])
+
+
+def row_reasons(run: Run, row: int) -> list[str]:
+    """Sentences on one row, and what stands out about it.
+
+    Args:
+        run: The run.
+        row: Its number in the input, from 1.
+
+    Example:
+        >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
+        >>> gadengine.review.row_reasons(run, 1)[0]
+        'On 1 January 2025, grey-newt-27 sent 37.83 to teak-garage-18.'
+    """
+    graph, position = run.graph, row_position(run.graph, row)
+    source, target = (graph.events[end].to_numpy() for end in ("source", "target"))
+    ends = source[position], target[position]
+    met = np.sum(
+        ((source == ends[0]) & (target == ends[1])) | ((source == ends[1]) & (target == ends[0]))
+    )
+    sentences = [one_row(graph, rows_at(graph, np.array([position])))]
+    if pd.notna(group := run.by_row.substructure[position]):
+        sentences.append(f"It is part of {_group_in_words(run, group)}.")
+    sentences.append(
+        "It is the only row between the two."
+        if met == 1
+        else f"It is one of {met:,} rows between the two."
+    )
+    for name, found in run.detections.items():
+        if "rows" in found.tables and (explain := _own_words(name, "explain_row")):
+            sentences += explain(found, position)
+    return sentences
+
+
+def _bad_ratings(graph: Graph, members: np.ndarray) -> np.ndarray:
+    """The rows in which outsiders distrust these nodes."""
+    if "rating" not in graph.events:
+        return np.empty(0, int)
+    source, target = (graph.events[end].isin(members) for end in ("source", "target"))
+    about = target & ~source if graph.directed else target ^ source
+    return np.flatnonzero(about & (graph.events["rating"] < 0))
+
+
+def _distrust(graph: Graph, members: np.ndarray) -> Iterator[str]:
+    if len(rows := graph.events.iloc[_bad_ratings(graph, members)]):
+        raters = np.setdiff1d(rows[["source", "target"]], members)
+        yield (
+            f"Its members got {count(len(rows), 'negative rating')} from "
+            f"{count(len(raters), 'outsider')}, averaging {number(rows['rating'].mean())}."
+        )
+
+
+def _group_in_words(run: Run, substructure: int) -> str:
+    group = run.groups.iloc[substructure - 1]
+    weak = ", a weak lead" * (leads(run.groups).iloc[substructure - 1] == "weak")
+    return f"group {substructure}, a {kind_in_words(group['kind'])} of {group['size']:,}{weak}"
+
+
+def kind_in_words(kind: str) -> str:
+    return f"{kind} scheme" if kind in ("bipartite", "structuring") else kind
 
 
 def node_reasons(run: Run, node: Id) -> list[str]:
@@ -59,14 +137,14 @@ def node_reasons(run: Run, node: Id) -> list[str]:
 
     Example:
         >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
-        >>> gadengine.node_reasons(run, run.members_of(1)[0])[0].startswith("It belongs to group 1")
-        True
+        >>> gadengine.node_reasons(run, run.members_of(1)[0])[0].count("group 1, a")
+        1
     """
     position = int(run.graph.positions(node)[0])
     sentences = [
         *_memberships(run, position),
         *_scores(run, position),
-        *_shared(run.graph, np.array([position])),
+        *shared_identifiers(run.graph, np.array([position])),
         *_features(run, position),
         *_neighbours(run.graph, position),
     ]
@@ -89,30 +167,10 @@ def groups_at(run: Run, position: int) -> pd.DataFrame:
 
 
 def _memberships(run: Run, position: int) -> Iterator[str]:
-    groups = groups_at(run, position).head(2)
-    for group, lead in zip(groups.itertuples(), leads(groups), strict=True):
-        weak = ", a weak lead" * (lead == "weak")
-        yield f"It belongs to group {group.substructure}, a {group.kind} of {group.size:,}{weak}."
-
-
-def _money(graph: Graph, amount: float) -> str:
-    currency = graph.events["currency"].iloc[0] if "currency" in graph.events else None
-    return f"{number(amount)} {currency}" if pd.notna(currency) else number(amount)
-
-
-def _shared(graph: Graph, positions: np.ndarray) -> Iterator[str]:
-    """The identifiers that join a group's members, or one node to others."""
-    if graph.identifiers is None:
-        return
-    values = graph.identifiers.shared_by(positions)
-    for found in values[values["among"] >= min(len(positions), 2)].head(2).itertuples():
-        what, others = f"the {found.kind} {found.value!r}", found.holders - found.among
-        if len(positions) == 1:
-            yield f"It shares {what} with {count(others, 'other node')}."
-        else:
-            who = "All" if found.among == len(positions) else f"{found.among:,} of the"
-            also = f", with {count(others, 'other node')}" * bool(others)
-            yield f"{who} {len(positions):,} share {what}{also}."
+    for substructure in groups_at(run, position)["substructure"].head(2):
+        role = member_roles(run, substructure)[run.graph.ids[position]]
+        part = f"is {'an' if role == 'origin' else 'a'} {role} in" if role else "belongs to"
+        yield f"It {part} {_group_in_words(run, substructure)}."
 
 
 def _scores(run: Run, position: int) -> Iterator[str]:

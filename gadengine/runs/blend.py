@@ -86,6 +86,25 @@ def choose_blend(
     return alone(first, detections[first], f"Ranked by {title(first)}, as {why}.")
 
 
+def row_blend(detections: dict[str, Detection], learners: list[str], anomalies: int) -> Blend:
+    """The first detector of each sort, at the weights that ``choose_blend`` starts from."""
+    lead = [name for name in detections if name not in learners][:1]
+    learner = [name for name in detections if name in learners][:1]
+    if not (lead and learner):
+        return alone(
+            *next(iter(detections.items())), f"Rows are ranked by {title((lead + learner)[0])}."
+        )
+    share = _LABEL_FREE_ANOMALIES / (_LABEL_FREE_ANOMALIES + anomalies)
+    weights = {lead[0]: share, learner[0]: 1 - share}
+    spread = {name: float(detections[name].score().std()) or 1 for name in weights}
+    parts = [f"{title(name)} {weight:.0%}" for name, weight in weights.items()]
+    return Blend(
+        {name: weight / spread[name] for name, weight in weights.items()},
+        {name: 1 / spread[name] for name in lead if detections[name].has_alpha},
+        f"Rows are ranked by {listing(parts)}, from {count(anomalies, 'known-bad row')}.",
+    )
+
+
 def _validated(
     scores: dict[str, np.ndarray],
     spread: np.ndarray,

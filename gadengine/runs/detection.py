@@ -61,7 +61,7 @@ def detect(
     graph = as_graph(graph)
     taught = teaching(graph, None if verdicts is None else as_verdicts(graph, verdicts), seed)
     if detectors is None or detectors in ([], ()):
-        detectors = default_detectors(bool(np.any(taught.labels != UNKNOWN)))
+        detectors = default_detectors(bool(np.any(taught.shown["labels"] != UNKNOWN)))
     runner = Runner(graph, taught, options, Watch(progress, interim, cancel))
     return runner.run(name_columns(detectors))
 

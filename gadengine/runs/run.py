@@ -20,6 +20,7 @@ from gadengine.kernels.ranks import Ranking
 from gadengine.options import DEFAULT_ALPHA, RunOptions
 from gadengine.runs.blend import Blend, alone
 from gadengine.runs.groups import leads, membership_matrix
+from gadengine.runs.rows import Rows
 from gadengine.wording import count
 
 if TYPE_CHECKING:
@@ -96,6 +97,35 @@ class Run:
         head = {"node": self.graph.ids[order], "rank": np.arange(1, len(order) + 1)}
         return pd.DataFrame(head | {name: values[order] for name, values in columns.items()})
 
+    def row_score(self, ranking: str = "score", alpha: float | None = None) -> np.ndarray:
+        """A score for each row, in the order of ``graph.events``.
+
+        A detector that scores no rows gives each the lower score of its two ends.
+
+        Args:
+            ranking: As for ``score``.
+            alpha: Likewise.
+
+        Example:
+            >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
+            >>> len(run.row_score()) == len(run.graph.events)
+            True
+        """
+        return self.by_row.score(ranking, self._alpha(alpha))
+
+    def rows(self, alpha: float | None = None) -> pd.DataFrame:
+        """Every row in the input's order, counted from 1, with its score and any group.
+
+        Args:
+            alpha: As for ``score``.
+
+        Example:
+            >>> list(gadengine.detect(gadengine.sample_graph(labels=False)).rows())
+            ['row', 'score', 'substructure']
+        """
+        columns = {"row": self.graph.row_numbers, "score": self.row_score(alpha=alpha)}
+        return pd.DataFrame(columns | {"substructure": self.by_row.substructure})
+
     def has_alpha(self, ranking: str = "score") -> bool:
         """Whether alpha moves a ranking.
 
@@ -118,7 +148,7 @@ class Run:
         Example:
             >>> groups = gadengine.detect(gadengine.sample_graph(labels=False)).substructures()
             >>> int((groups["lead"] == "strong").sum())
-            11
+            17
         """
         groups, alpha, proposer = self.groups, self._alpha(alpha), self.proposer(ranking)
 
@@ -141,15 +171,19 @@ class Run:
         return table.iloc[order].reset_index(drop=True)
 
     def members(self) -> pd.DataFrame:
-        """A row for each ``substructure`` and ``node`` in it.
+        """A row for each ``substructure`` and ``node`` in it, with its ``role`` in a scheme.
 
         Example:
             >>> list(gadengine.detect(gadengine.sample_graph(labels=False)).members())
-            ['substructure', 'node']
+            ['substructure', 'node', 'role']
         """
         groups = np.repeat(self.groups["substructure"].to_numpy(), self.groups["size"])
         return pd.DataFrame(
-            {"substructure": groups, "node": self.graph.ids[self.membership.indices]}
+            {
+                "substructure": groups,
+                "node": self.graph.ids[self.membership.indices],
+                "role": self.roles,
+            }
         )
 
     def members_of(self, substructure: int) -> pd.Index:
@@ -214,6 +248,23 @@ class Run:
             None if types is None else types[nodes].remove_unused_categories(),
             f"{measured}, {anomalous.sum():,} of them {kind}",
         )
+
+    def evaluate_rows(
+        self, alpha: float | None = None, fusion: Fusion = "weighted"
+    ) -> Comparison | None:
+        """As ``evaluate``, on the labelled rows; on the held-out ones if any detector learned.
+
+        Args:
+            alpha: As for ``score``.
+            fusion: Likewise.
+
+        Example:
+            >>> recipe = gadengine.Injection(0, attribute_anomalies=0, schemes=4)
+            >>> run = gadengine.detect(gadengine.inject(gadengine.sample_graph(), recipe), "rings")
+            >>> run.evaluate_rows().metrics.index.tolist()
+            ['rings', 'degree', 'amount']
+        """
+        return self.by_row.evaluate(self._alpha(alpha), fusion)
 
     def sweep_alpha(self, ranking: str = "score") -> pd.DataFrame | None:
         """AUC and average precision by alpha, on the nodes of ``evaluate``; None without them.
@@ -300,6 +351,29 @@ class Run:
         return membership_matrix(self.detections, len(self.graph))
 
     @cached_property
+    def roles(self) -> np.ndarray:
+        """Aligned with ``membership.indices``; blank outside schemes."""
+        tables = (
+            found.tables["members"]
+            for found in self.detections.values()
+            if "members" in found.tables
+        )
+        return np.concatenate(
+            [np.empty(0, str), *(np.array(t.get("role", [""] * len(t)), str) for t in tables)]
+        )
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether rows have times, amounts or labels, and so scores worth showing."""
+        return self.graph.event_labels is not None or bool(
+            {"time", "amount"} & set(self.graph.events)
+        )
+
+    @cached_property
+    def by_row(self) -> Rows:
+        return Rows(self)
+
+    @cached_property
     def _held_out(self) -> bool:
         return bool((self.split == TEST).any())
 
@@ -338,3 +412,9 @@ def member_positions(run: Run, substructure: int) -> np.ndarray:
         raise InputError(f"This run has no substructure {substructure}.")
     start, stop = run.membership.indptr[substructure - 1 : substructure + 1]
     return run.membership.indices[start:stop]
+
+
+def member_roles(run: Run, substructure: int) -> pd.Series:
+    """By id; blank outside schemes."""
+    ids = run.members_of(substructure)
+    return pd.Series(run.roles[run.membership.indptr[substructure - 1] :][: len(ids)], ids)

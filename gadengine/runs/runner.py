@@ -49,8 +49,7 @@ class Runner:
         self.graph, self.taught, self.options, self.watch = graph, taught, options, watch
         self.blind = graph.without_truth()
         self.features = Features.of(self.blind)
-        self.shown = taught.labels, np.where(taught.split == TEST, UNASSIGNED, taught.split)
-        self.supervision = Supervision.of(view_of(self.blind, *self.shown), options.seed)
+        self.supervision = Supervision.of(view_of(self.blind, **taught.shown), options.seed)
         self.skipped: Plan = {}
         self.detections: dict[str, Detection] = {}
         self.fitted: Plan = {}
@@ -108,11 +107,11 @@ class Runner:
         report(0)
         if detector.needs.device and self.options.device == "auto":
             self._note_card()
-        graph = view_of(self.blind, *self.shown if detector.needs.labels else (None, None))
+        graph = view_of(self.blind, **self.taught.shown if detector.needs.labels else {})
         working = deepcopy(detector).using(report, **vars(self.options))
         start = time.perf_counter()
         working.fit(graph)
-        found = checked(name, working.examine(graph), graph.ids)
+        found = checked(name, working.examine(graph), graph)
         self._record(name, found, _settings(detector), time.perf_counter() - start)
         self.fitted[name] = working.using()
         report(1)

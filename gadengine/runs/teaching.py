@@ -7,16 +7,37 @@ import numpy as np
 import pandas as pd
 
 from gadengine.errors import InputError
-from gadengine.graph import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION, Graph
+from gadengine.graph import (
+    ANOMALOUS,
+    NORMAL,
+    TEST,
+    TRAIN,
+    UNASSIGNED,
+    UNKNOWN,
+    VALIDATION,
+    Graph,
+    labels_of,
+)
+from gadengine.graph.events import highest_by_row
 from gadengine.graph.labels import verdict_label
-from gadengine.graph.splits import complete_split, labels_and_split, part_sizes, visible_labels
+from gadengine.graph.splits import (
+    complete_split,
+    held_out_nodes,
+    labels_and_split,
+    part_sizes,
+    row_split,
+    splits_rows,
+    taught_rows,
+    visible_labels,
+)
 from gadengine.wording import count
 
 
 class Teaching(NamedTuple):
-    labels: np.ndarray
-    """What a detector may see: UNKNOWN for every held-out node."""
+    shown: dict[str, np.ndarray]
+    """The labels and splits that a detector may see, as fields of a Graph. None is held out."""
     split: np.ndarray
+    """Its TEST nodes are those to measure on."""
     verdicts: int
     """How many of the labels are verdicts."""
     notes: list[str]
@@ -26,25 +47,50 @@ def teaching(
     graph: Graph, verdicts: np.ndarray | None, seed: int, earlier: np.ndarray | None = None
 ) -> Teaching:
     """``earlier`` is the split of a run whose test nodes are to stay the same."""
-    labels, given = labels_and_split(graph)
-    if earlier is not None and (earlier != UNASSIGNED).any():
+    (labels, given), by_rows = labels_and_split(graph), splits_rows(graph)
+    if earlier is not None and (earlier != UNASSIGNED).any() and not by_rows:
         freed = TRAIN if graph.split is None else UNASSIGNED
         given = np.where(earlier == TEST, TEST, np.where(given == TEST, freed, given))
     split = complete_split(labels, given, seed)
-    notes = [] if graph.split is None else _moves(given, split)
+    notes = [] if graph.split is None or by_rows else _moves(given, split)
+    held_out = split == TEST
+    if by_rows:  # to find an account that a taught row gives away is no feat
+        held_out = held_out_nodes(graph) & (labels != ANOMALOUS) & (labels_of(graph) != UNKNOWN)
 
     reviewed = np.zeros(len(graph), bool) if verdicts is None else verdicts != UNKNOWN
-    if withheld := np.count_nonzero(reviewed & (split == TEST)):
+    if withheld := np.count_nonzero(reviewed & held_out):
         notes.append(
             f"Verdicts on {count(int(withheld), 'held-out node')} taught nothing, so that the "
             "ranking is measured on the same nodes before and after."
         )
-    reviewed &= split != TEST
+    reviewed &= ~held_out
     if verdicts is not None:
         labels = np.where(reviewed, verdicts, labels)
         split = complete_split(labels, np.where(reviewed & (split < 0), TRAIN, split), seed)
-    notes.insert(0, f"The labels are split into {part_sizes(split)}.")
-    return Teaching(visible_labels(labels, split), split, int(reviewed.sum()), notes)
+    shown = {"labels": visible_labels(labels, split), "split": _hidden(split)}
+    if graph.event_labels is not None:
+        rows = taught_rows(graph)
+        rows[highest_by_row(graph.events, reviewed & (labels == NORMAL)) & (rows != NORMAL)] = (
+            UNKNOWN
+        )
+        parts = row_split(graph)
+        shown |= {
+            "own_labels": shown["labels"],
+            "event_labels": rows,
+            "event_split": _hidden(parts),
+        }
+    sizes = (
+        part_sizes(parts[graph.event_labels != UNKNOWN], "rows") if by_rows else part_sizes(split)
+    )
+    order = ", in order of time" * (by_rows and graph.event_split is None)
+    notes.insert(0, f"The labels are split into {sizes}{order}.")
+    return Teaching(
+        shown, np.where(held_out, TEST, split).astype(np.int8), int(reviewed.sum()), notes
+    )
+
+
+def _hidden(split: np.ndarray) -> np.ndarray:
+    return np.where(split == TEST, UNASSIGNED, split)
 
 
 def _moves(given: np.ndarray, split: np.ndarray) -> list[str]:

@@ -1,4 +1,4 @@
-"""A run on disk: run.json, three CSV files for people, and a folder of Parquet tables.
+"""A run on disk: run.json, CSV files for people, and a folder of Parquet tables.
 
 Replacing run.json is the one step that makes a new run take the place of an old one.
 """
@@ -32,7 +32,7 @@ from gadengine.store.migrations import migrate
 
 FORMAT_VERSION = 2
 MANIFEST = "run.json"
-CSV_FILES = ("scores.csv", "substructures.csv", "members.csv")
+CSV_FILES = ("scores.csv", "substructures.csv", "members.csv", "rows.csv")
 _DATA_FOLDER = re.compile(r"data-[0-9a-f]{12}")
 _EVENT_FIELDS = ("event_labels", "event_split")
 _NODE_FIELDS = ("names", "labels", "own_labels", "split", "anomaly_types", "planted_rings")
@@ -62,7 +62,10 @@ def save_run(run: Run, folder: str | os.PathLike[str]) -> None:
             shutil.rmtree(data)
             raise
         for name in (MANIFEST, *CSV_FILES):
-            (data / name).replace(folder / name)
+            if (data / name).exists():
+                (data / name).replace(folder / name)
+            elif earlier is not None and name in earlier["files"]:
+                (folder / name).unlink(missing_ok=True)
         if earlier is not None:
             shutil.rmtree(folder / earlier["data"], ignore_errors=True)
 
@@ -75,7 +78,7 @@ def check_destination(folder: Path) -> dict[str, Any] | None:
     for name in (name for name in CSV_FILES if (folder / name).exists()):
         # After a kill, the file may be an older run's, with its successor still staged.
         staged = earlier is not None and (folder / earlier["data"] / name).exists()
-        if earlier is None or not (staged or earlier["files"][name] == _digest(folder / name)):
+        if earlier is None or not (staged or earlier["files"].get(name) == _digest(folder / name)):
             raise InputError(
                 f"{folder / name} was not written by gadengine, or was changed since. "
                 "Move it, or choose another folder."
@@ -135,11 +138,12 @@ def _stage(run: Run, data: Path) -> None:
 
     tables = _tables(run)
     files = {f"{name}.parquet": table for name, table in tables.items()}
-    files |= zip(CSV_FILES, (run.scores(), run.substructures(), run.members()), strict=True)
+    for_people = [run.scores(), run.substructures(), run.members()]
+    files |= zip(CSV_FILES, for_people + ([run.rows()] if run.has_rows else []), strict=False)
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(write, files, files.values()))
 
-    graph, comparison = run.graph, run.evaluate()
+    graph, comparison, of_rows = run.graph, run.evaluate(), run.evaluate_rows()
     manifest = {
         "format_version": FORMAT_VERSION,
         "version": VERSION,
@@ -157,15 +161,21 @@ def _stage(run: Run, data: Path) -> None:
         "settings": run.settings,
         "learners": run.learners,
         "input_digests": graph.import_report.digests,
-        "account": {"counts": graph.import_report.counts, "notes": graph.import_report.notes},
+        "account": {
+            "counts": graph.import_report.counts,
+            "notes": graph.import_report.notes,
+            "roles": {k: v for k, v in graph.import_report.roles.items() if isinstance(v, str)},
+        },
         "ranking": asdict(run.blend),
         "notes": run.notes,
         "metrics": {} if comparison is None else comparison.metrics.to_dict("index"),
         "measured_on": None if comparison is None else comparison.basis,
+        "row_metrics": {} if of_rows is None else of_rows.metrics.to_dict("index"),
+        "rows_measured_on": None if of_rows is None else of_rows.basis,
         "seconds": run.seconds,
         "data": data.name,
         "tables": list(tables),
-        "files": {name: _digest(data / name) for name in CSV_FILES},
+        "files": {name: _digest(data / name) for name in CSV_FILES if name in files},
     }
     with durable(data / MANIFEST) as file:
         file.write(json.dumps(manifest, indent=2, default=lambda number: number.item()).encode())

@@ -257,5 +257,5 @@ def test_a_planted_cycle_keeps_its_amounts_and_times_in_a_mat_file(command):
     run = gadengine.detect("cycle.mat", ["rings"])
     planted = set(run.graph.ids[run.graph.labels == 1])
     cycles = run.substructures().query("kind == 'cycle' and lead == 'strong'")["substructure"]
-    assert len(run.graph.events) == 19_968 + 30 and run.graph.dated
+    assert len(run.graph.events) == 20_909 + 30 and run.graph.dated
     assert planted in [set(run.members_of(number)) for number in cycles]

@@ -85,7 +85,7 @@ def test_near_identical_profiles_are_a_farm_with_no_link_among_them(communities,
     run = gadengine.detect(replace(communities, attributes=table))
     assert set(run.members_of(1)) == set(communities.ids[farm])
     assert run.substructures()[["kind", "lead"]].iloc[0].tolist() == ["farm", "strong"]
-    assert "same rare profile" in gadengine.group_reasons(run, 1)[0]
+    assert "same rare profile" in " ".join(gadengine.group_reasons(run, 1))
 
 
 def test_blank_or_common_profiles_are_no_farm(communities):
@@ -118,7 +118,8 @@ def test_accounts_in_lockstep_on_popular_targets_are_a_farm():
     rows = pd.concat([rows, pd.DataFrame(farm, columns=rows.columns)])
     run = gadengine.detect(gadengine.as_graph(rows, options=gadengine.ReadOptions(bipartite=True)))
     assert set(run.members_of(1)) == set(map(str, range(0, 2000, 100)))
-    assert "in lockstep" in gadengine.group_reasons(run, 1)[0]
+    assert "in lockstep" in gadengine.group_reasons(run, 1)[1]
+    assert len(gadengine.review.group_rows(run, 1)) >= len(farm)
     assert run.groups["confident"].sum() == 1
 
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 import networkx as nx
@@ -68,8 +69,10 @@ def test_friends_are_no_strong_lead_but_strangers_and_clones_are(communities):
     cloned = copy_attributes(graph, np.array(alike), np.zeros(12, int))
     run = rings(cloned)
     assert confident_groups(run) == {friends, strangers}
-    said = {frozenset(run.members_of(n)): gadengine.group_reasons(run, n)[1] for n in (1, 2)}
-    assert "more alike than" in said[friends] and "more alike than" not in said[strangers]
+    said = {frozenset(run.members_of(n)): " ".join(gadengine.group_reasons(run, n)) for n in (1, 2)}
+    assert (
+        "than those of friends" in said[friends] and "than those of friends" not in said[strangers]
+    )
 
 
 def test_negative_ratings_are_evidence_but_not_ties(communities):
@@ -142,10 +145,13 @@ def test_a_fan_is_found_from_times_or_amounts_alone(communities, column):
     assert run.groups["kind"][0] == "fan-in"
 
 
-def test_no_group_is_a_near_duplicate(sample):
-    members = rings(sample).membership
-    shared = np.tril((members @ members.T).toarray(), -1)
-    assert (shared <= np.diff(members.indptr)[:, None] / 2).all()
+@pytest.mark.parametrize("payments", [True, False])
+def test_no_group_is_a_near_duplicate(sample, payments):
+    """Schemes may share accounts, so it is their rows that must differ."""
+    run = rings(sample if payments else replace(sample, events=sample.events[["source", "target"]]))
+    held = run.by_row.of if payments else partial(member_positions, run)
+    groups = [set(held(number)) for number in run.groups["substructure"]]
+    assert all(len(a & b) <= max(len(a), len(b)) / 2 for a, b in combinations(groups, 2))
 
 
 @pytest.mark.parametrize(
@@ -174,8 +180,7 @@ def test_a_flows_figures_are_those_of_its_rows_not_of_their_means(communities):
     pairs = [(sender, 0) for sender in range(30, 600, 50)] * 2
     fan = {"time": np.linspace(510, 516.5, 24), "amount": np.repeat([950.25, 990.75], 12)}
     run = rings(with_links(replace(communities, events=edges, directed=True), pairs, **fan))
-    assert gadengine.group_reasons(run, 1)[:3] == [
-        "n0 received 24 transfers from 12 nodes.",
-        "They fall within 7 time steps.",
-        "Their amounts lie between 950.25 and 990.75.",
+    assert gadengine.group_reasons(run, 1)[:2] == [
+        "From time 510 to 516.5, n0 received 23,292 in 24 payments from 12 accounts.",
+        "The 24 payments are for 950.25 to 990.75 each; 24 lie just under 1,000.",
     ]

@@ -6,13 +6,13 @@ from sklearn.metrics import roc_auc_score
 
 import gadengine
 from gadengine import make_detector
-from gadengine.detectors.trees.inputs import TreeInputs
+from gadengine.detectors.trees.inputs import NodeInputs
 
 
 def test_a_nodes_own_label_never_reaches_its_features(planted):
     def row(labels, node):
         graph = replace(planted, labels=labels)
-        return TreeInputs(graph, gadengine.Features.of(graph)).rows([node])
+        return list(NodeInputs(graph, gadengine.Features.of(graph)).at([node]).values())
 
     for node in (0, int(planted.degree.argmax())):
         flipped = planted.labels.copy()

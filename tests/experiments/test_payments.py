@@ -6,7 +6,12 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from gadengine.errors import InputError
-from gadengine.experiments.payments import FILE_NAMES, payment_network, write_payment_network
+from gadengine.experiments.payments import (
+    FILE_NAMES,
+    LAUNDERING,
+    payment_network,
+    write_payment_network,
+)
 
 ASSETS = Path(__file__).resolve().parents[2] / "assets"
 KINDS = {"clique", "loose ring", "block", "fan-in", "fan-out", "cycle", "odd attributes"}
@@ -50,8 +55,8 @@ def test_the_tables_agree(sample):
     assert (payments["time"].max() - payments["time"].min()).days == 89
     assert accounts["opened"].max() < payments["time"].min()
     assert 0 < accounts.isna().mean(axis=None) < 0.02
-    assert labels["is_fraud"].mean() == pytest.approx(0.06, abs=0.005)
-    assert set(labels.query("is_fraud == 1")["anomaly_type"]) == KINDS
+    assert labels["is_fraud"].mean() == pytest.approx(0.078, abs=0.005)
+    assert set(labels.query("is_fraud == 1")["anomaly_type"]) == KINDS | set(LAUNDERING)
     honest = labels.query("is_fraud == 0")
     assert set(honest["anomaly_type"]) == {""} and not honest["ring"].any()
 

@@ -8,16 +8,15 @@ import pytest
 import gadengine
 from gadengine import InputError, detect
 from gadengine.review import node_contrasts, source_rows
+from gadengine.review.reasons import kind_in_words
 
 
 def test_a_groups_reasons_and_money_agree_with_its_rows(sample_run):
     group = sample_run.groups.query("kind == 'ring'").iloc[0]
     rows = source_rows(sample_run.graph, sample_run.members_of(group["substructure"]))
     links = nx.from_pandas_edgelist(rows).number_of_edges()
-    assert (
-        f"share {links} of {group['possible']} possible links"
-        in gadengine.group_reasons(sample_run, group["substructure"])[0]
-    )
+    said = " ".join(gadengine.group_reasons(sample_run, group["substructure"]))
+    assert f"share {links} of {group['possible']} possible links" in said
     assert group["amount"] == pytest.approx(rows["amount"].sum())
 
 
@@ -45,8 +44,9 @@ def test_a_weak_lead_is_called_one_and_a_strong_lead_is_not(sample_run):
         said = " ".join(gadengine.group_reasons(sample_run, group.substructure))
         assert ("weak lead" in said) == (group.lead == "weak")
     weak = groups.query("lead == 'weak'").iloc[0]
-    said = gadengine.node_reasons(sample_run, sample_run.members_of(weak["substructure"])[0])
-    words = f"group {weak['substructure']}, a {weak['kind']} of {weak['size']}, a weak lead."
+    members, kind = sample_run.members_of(weak["substructure"]), kind_in_words(weak["kind"])
+    said = [reason for node in members for reason in gadengine.node_reasons(sample_run, node)]
+    words = f"group {weak['substructure']}, a {kind} of {weak['size']}, a weak lead."
     assert any(reason.endswith(words) for reason in said)
 
 

@@ -27,7 +27,7 @@ def payments():
 
 def test_the_unit_of_one_currency_changes_no_score_and_no_group(payments):
     yen = payments.assign(
-        amount=payments["amount"] * np.where(payments["currency"] == "JPY", 128, 1)
+        amount=payments["amount"] * np.where(payments["currency"] == "JPY", 100, 1)
     )
     first, second = detect(payments), detect(yen)
     assert np.allclose(first.score(), second.score())
@@ -39,7 +39,7 @@ def test_no_sum_that_is_shown_mixes_currencies(payments):
     verdicts = gadengine.Library().verdicts(run.graph)
     ring = run.groups.query("kind == 'ring'").iloc[0]["substructure"]
     sums = source_rows(run.graph, run.members_of(ring)).groupby("currency")["amount"].sum()
-    assert f"come to {sums['EUR']:,.2f} EUR and {sums['JPY']:,.2f} JPY." in " ".join(
+    assert f"exchanged {sums['EUR']:,.2f} EUR and {sums['JPY']:,.2f} JPY in" in " ".join(
         gadengine.group_reasons(run, ring)
     )
     assert "amount" not in group_queue(run, verdicts.labels())
@@ -47,10 +47,7 @@ def test_no_sum_that_is_shown_mixes_currencies(payments):
     edges = nx.read_graphml(io.BytesIO(export_group(run, verdicts, ring, "graphml"))).edges
     assert all(data["amounts"][-3:] in ("EUR", "JPY") for data in edges.values())
     fan = run.groups.query("kind == 'fan-out'").iloc[0]["substructure"]
-    assert any(
-        r.startswith("Their amounts") and r.endswith("JPY.")
-        for r in gadengine.group_reasons(run, fan)
-    )
+    assert any("JPY each" in r for r in gadengine.group_reasons(run, fan))
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +70,7 @@ def test_no_held_out_row_label_changes_a_score(labelled, quick, split):
     held_out = (
         rows["split"] == "test" if split else rows["source"].isin(test) | rows["target"].isin(test)
     )
-    assert "trees" in first.evaluate().metrics.index
+    assert "trees" in (first.evaluate_rows() if split else first.evaluate()).metrics.index
     for labels in (1 - rows["is_fraud"], np.nan):
         other = detect(rows.assign(is_fraud=rows["is_fraud"].mask(held_out, labels)), quick)
         pd.testing.assert_frame_equal(first.scores(), other.scores(), check_exact=True)

@@ -40,7 +40,7 @@ def test_a_library_stored_in_format_1_opens(tmp_path):
     stored = pd.read_csv(library.folder(run_id) / "scores.csv", dtype={"node": str})
     pd.testing.assert_frame_equal(run.scores(), stored, check_dtype=False)
     assert run.graph.sparse_attributes.shape == (300, 100)
-    assert "8 nodes share 28 of 28" in gadengine.group_reasons(run, 1)[0]
+    assert "8 nodes share 28 of 28" in " ".join(gadengine.group_reasons(run, 1))
     standing = library.verdicts(run.graph).standing()
     assert sorted(standing["node"]) == sorted(run.members_of(1))
     assert set(standing["note"]) == {"Same card on all eight"}

@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+
 from gadengine.detectors.contract import Detector, Gives, Needs, require_fitted, supervision_for
 from gadengine.detectors.detection import Detection
+from gadengine.detectors.evidence import flow_features
 from gadengine.features import Features
 from gadengine.graph import Graph
 from gadengine.options import option
@@ -45,7 +48,7 @@ class AMNet(Detector):
 
         supervision, features = supervision_for(self, graph), Features.of(graph)
         with on_device(self.options.device) as device:
-            inputs = upload(features.matrix, device)
+            inputs = upload(_inputs(features), device)
             self.model_, self.history_ = self._family().train(graph, inputs, supervision, self)
         self.encoders_ = features.encoders
         return self
@@ -55,7 +58,7 @@ class AMNet(Detector):
 
         require_fitted(self)
         with on_device(self.options.device) as device:
-            inputs = upload(Features.of(graph, self.encoders_).matrix, device)
+            inputs = upload(_inputs(Features.of(graph, self.encoders_)), device)
             found = self._family().examine(self.model_.to(device), graph, inputs)
         return Detection(found.nodes, found.tables | {"history": self.history_})
 
@@ -73,3 +76,7 @@ class AMNet(Detector):
         from gadengine.detectors.amnet import baselines, spectral
 
         return baselines if self.network in BASELINES else spectral
+
+
+def _inputs(features: Features) -> np.ndarray:
+    return np.hstack([features.matrix, flow_features(features)])

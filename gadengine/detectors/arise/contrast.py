@@ -14,6 +14,7 @@ from torch.nn import functional as F
 
 from gadengine.detectors.arise.places import places
 from gadengine.detectors.device import chunk_rows, upload
+from gadengine.detectors.evidence import flow_features
 from gadengine.features import Features
 from gadengine.features.counts import scale_rows
 from gadengine.kernels.walks import SUBGRAPH_SIZE, sample_subgraphs
@@ -36,6 +37,8 @@ class Inputs:
         blocks = [places(features)] if bare else [features.attributes, features.activity]
         dense = np.zeros((size + 1, sum(block.shape[1] for block in blocks)), np.float32)
         np.concatenate(blocks, axis=1, out=dense[:-1])
+        # As plain columns, this evidence would make a scheme's members explain each other's links.
+        dense[:-1] /= 1 + np.square(flow_features(features).clip(0)).sum(axis=1, keepdims=True)
         sparse = sp.csr_array((size, 0), dtype=np.float32)
         if counts is not None:
             sparse = scale_rows(counts, abs(counts).sum(axis=1))

@@ -7,20 +7,23 @@ import pandas as pd
 
 from gadengine.detectors.contract import Detector, Gives
 from gadengine.detectors.detection import STRONG, Detection, member_table
-from gadengine.detectors.rings import constants
-from gadengine.detectors.rings.calibration import Proposal, distinct
+from gadengine.detectors.rings.anatomy import described
+from gadengine.detectors.rings.calibration import Proposal, distinct, is_strong
 from gadengine.detectors.rings.dense import dense_groups
 from gadengine.detectors.rings.farms import shared_identifiers, shared_profiles
-from gadengine.detectors.rings.flows import flows
 from gadengine.detectors.rings.layers import layers_of
+from gadengine.detectors.rings.ledger import Ledger
 from gadengine.detectors.rings.likeness import Likeness, learn_likeness
 from gadengine.detectors.rings.oddness import oddness
-from gadengine.detectors.rings.reasons import explain_group, explain_node
+from gadengine.detectors.rings.reasons import explain_group, explain_node, explain_row
 from gadengine.detectors.rings.scene import Scene
+from gadengine.detectors.rings.schemes import pointedness, searches_of, whole_schemes
+from gadengine.detectors.rings.scores import either, row_scores, weight
 from gadengine.graph import Graph
-from gadengine.options import DEFAULT_ALPHA, option
+from gadengine.options import option
 
 _COLUMNS = ["kind", "evidence", "false_alarms", "topology"]
+_LISTS = "nodes", "rows", "roles", "real"
 
 
 @dataclass
@@ -34,61 +37,77 @@ class Rings(Detector):
     gives = Gives(alpha=True, groups=True)
 
     most_groups: int = option(2_000, "The most groups to list.", least=1)
-    flows: bool = option(True, "Whether to look for fans and cycles.")
+    flows: bool = option(True, "Whether to look for laundering schemes among the rows.")
 
     explain_group = staticmethod(explain_group)
     explain_node = staticmethod(explain_node)
+    explain_row = staticmethod(explain_row)
 
     def examine(self, graph: Graph) -> Detection:
         scene = Scene.of(graph)
         likeness = learn_likeness(scene)
         self.report(0.2)
-        nodes = oddness(scene, likeness).set_axis(scene.order).sort_index()
-        groups = distinct(self._proposals(scene, likeness), _pointedness)
+        nodes = oddness(scene, likeness)
+        ledger = Ledger(scene) if self.flows and graph.has_flows else None
+        groups, circle = self._proposals(scene, likeness, ledger), None
+        if ledger is not None:
+            groups, circle = whole_schemes(ledger, groups)
         groups = sorted(groups, key=lambda group: -round(group["surprise"], 3))[: self.most_groups]
+        groups = [described(scene, group) if group.pop("flow", 0) else group for group in groups]
 
-        members = [scene.order[group.pop("nodes")] for group in groups]
         topology = np.zeros(len(graph))
-        for group, own in zip(groups, members, strict=True):
-            surprise, suspicion = group.pop("surprise"), 1 - group.get("innocence", 0)
+        for group in groups:
+            surprise, own = group.pop("surprise"), group["nodes"]
             group["false_alarms"] = np.exp(-max(surprise, -np.log(len(groups))))
-            group["topology"] = suspicion * _weight(surprise, len(own))
+            group["topology"] = (1 - group.get("innocence", 0)) * weight(
+                surprise - np.log(len(own))
+            )
             topology[own] = np.maximum(topology[own], group["topology"])
-        table = pd.DataFrame(groups, columns=None if groups else _COLUMNS)
-        table["confident"] = table["false_alarms"].astype(float) < STRONG
-        return Detection(
-            nodes.reset_index(drop=True).assign(topology=topology),
-            {"groups": table, "members": member_table(members)},
-        )
+        if circle is not None:
+            topology = either(topology, weight(circle.accounts))
+            nodes["by_association"] = circle.accounts.astype(np.float32)
+        nodes["topology"] = topology
+        tables = _tables(scene, groups)
+        if ledger is not None:
+            tables["rows"] = row_scores(ledger, nodes, groups, circle)
+        return Detection(nodes.set_axis(scene.order).sort_index().reset_index(drop=True), tables)
 
-    def _proposals(self, scene: Scene, likeness: Likeness) -> list[Proposal]:
+    def _proposals(self, scene: Scene, likeness: Likeness, ledger: Ledger | None) -> list[Proposal]:
         searches = [shared_profiles(scene)]
         clones = np.zeros(len(scene), bool)
         for farm in searches[0]:
-            clones[farm["nodes"]] = farm["surprise"] > -np.log(STRONG)
+            clones[farm["nodes"]] = is_strong(farm)
         likeness = likeness.without(clones)
         searches += shared_identifiers(scene)
         for layer in layers_of(scene):
             self.report(0.5)
             searches.append(dense_groups(layer, likeness))
         self.report(0.8)
-        searches += flows(scene, self.most_groups) if self.flows else ()
+        searches += () if ledger is None else searches_of(ledger, self.most_groups)
         price = np.log(len(searches))  # each search has false alarms of its own
-        return [
+        proposals = [
             group | {"surprise": group["surprise"] - price}
             for own in searches
             for group in own
             if group["evidence"] >= 0
         ]
+        groups = distinct((group for group in proposals if "flow" not in group), pointedness)
+        return groups[: 2 * self.most_groups] + [group for group in proposals if "flow" in group]
 
 
-def _pointedness(group: Proposal) -> float:
-    """Of strong leads that overlap, the one stands that says most about each member."""
-    beyond = group["surprise"] + np.log(STRONG)
-    return beyond / len(group["nodes"]) if beyond > 0 else beyond
-
-
-def _weight(surprise: float, size: int) -> float:
-    """Rises with the odds against a false alarm on a member, to 1 at the default alpha."""
-    nats = np.logaddexp(0, surprise - np.log(size))
-    return DEFAULT_ALPHA / (1 - DEFAULT_ALPHA) * nats / (nats + constants.SURE)
+def _tables(scene: Scene, groups: list[Proposal]) -> dict[str, pd.DataFrame]:
+    listed = [{key: value for key, value in group.items() if key not in _LISTS} for group in groups]
+    table = pd.DataFrame(listed, columns=None if groups else _COLUMNS)
+    table["confident"] = table["false_alarms"].astype(float) < STRONG
+    members = member_table([scene.order[group["nodes"]] for group in groups])
+    roles = [group.get("roles", [""] * len(group["nodes"])) for group in groups]
+    tables = {
+        "groups": table,
+        "members": members.assign(role=np.concatenate([[], *roles]).astype(str)),
+    }
+    if any("rows" in group for group in groups):
+        rows = [
+            scene.graph.edge_rows[np.sort(group.get("rows", np.empty(0, int)))] for group in groups
+        ]
+        tables["group_rows"] = member_table(rows).rename(columns={"node": "row"})
+    return tables

@@ -6,12 +6,13 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import xlogy
 
 from gadengine.detectors.detection import STRONG
 from gadengine.detectors.rings import constants
 
 Proposal = dict[str, Any]
-"""A row of the groups table, with its ``nodes``."""
+"""A row of the groups table, with its ``nodes`` and any ``rows``. A scheme is a ``flow``."""
 
 
 def calibrated(proposals: Iterable[Proposal], population: int) -> list[Proposal]:
@@ -34,6 +35,36 @@ def calibrated(proposals: Iterable[Proposal], population: int) -> list[Proposal]
     surprise[rings] = ordinary_tail(bulk[rings], sizes[rings], population).surprise(evidence[rings])
     surprise = np.minimum(surprise, among_innocent)
     return [group | {"surprise": nats} for group, nats in zip(groups, surprise, strict=True)]
+
+
+def schemes_calibrated(schemes: list[Proposal], population: int) -> list[Proposal]:
+    """Schemes may share accounts, so all are kept. Those that luck explains show the tail too."""
+    evidence = np.array([scheme["evidence"] for scheme in schemes])
+    sizes = np.array([len(scheme["nodes"]) for scheme in schemes], int)
+    above = evidence - min(np.quantile(np.append(evidence, 0), 0.25), 0)
+    surprise = np.minimum(evidence, ordinary_tail(above, sizes, population).surprise(above))
+    # Where far more are as strong than chance gives, most are real (Benjamini, Hochberg, 1995).
+    order = np.argsort(-surprise, kind="stable")
+    by_chance = np.exp(-surprise[order].clip(-20))
+    real = 1 - (constants.DOUBT * by_chance + 1) / np.arange(1, len(order) + 1)
+    real = np.maximum.accumulate(real[::-1].clip(0))[::-1]
+    return [
+        schemes[at] | {"surprise": surprise[at], "real": share}
+        for at, share in zip(order, real, strict=True)
+    ]
+
+
+def is_strong(group: Proposal) -> bool:
+    return group["surprise"] > -np.log(STRONG)
+
+
+def burst(inside: int, total: int, duration: float) -> float:
+    """The nats in so many of the total falling within a share of the period."""
+    if inside <= total * duration:
+        return 0.0
+    outside = total - inside
+    spread = xlogy(outside, outside / (total * (1 - duration)))
+    return (inside - 1) * np.log(inside / (total * duration)) + spread - np.log(total)
 
 
 class Tail(NamedTuple):

@@ -45,6 +45,9 @@ HABITS = 1.5
 BUSY = 16
 """Counterparties from which a hub has seasons and prices of its own, so that more tell less."""
 
+RIVALRY = 0.7
+"""A motif holds a web together if it has this share of the nats of any other on its dealings."""
+
 CONDUCT = 0.75
 """The share of the weight left that goes to what a node does, before where it lies."""
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from gadengine.detectors.rings import constants
 from gadengine.detectors.rings.scene import Scene
+from gadengine.kernels.lists import in_time_order, ranges
 
 
 class Dealings(NamedTuple):
@@ -24,14 +25,22 @@ class Dealings(NamedTuple):
     """Whether its pair deals at even intervals, as with a salary or rent."""
     first: np.ndarray
     rows: np.ndarray
-    """Where its rows start in ``row_times`` and ``row_amounts``, and their number."""
-    row_times: np.ndarray
-    row_amounts: np.ndarray
+    """Where its rows start in ``row_order``, and their number."""
+    row_order: np.ndarray
+
+    def rows_of(self, chosen: np.ndarray) -> np.ndarray:
+        return self.row_order[ranges(self.first[chosen], self.rows[chosen])]
+
+    def accounts_of(self, chosen: np.ndarray) -> np.ndarray:
+        return np.union1d(self.source[chosen], self.target[chosen])
 
 
-def dealings_of(scene: Scene, time: np.ndarray | None, amount: np.ndarray | None) -> Dealings:
+def dealings_of(scene: Scene) -> Dealings:
     rows, size = np.flatnonzero(scene.friendly), len(scene)
-    time, amount = (np.full(len(rows), np.nan) if v is None else v[rows] for v in (time, amount))
+    time, amount = (
+        np.full(len(rows), np.nan) if values is None else values[rows]
+        for values in (scene.time, scene.amount)
+    )
     currency = np.zeros(len(rows), np.int64)
     if scene.graph.mixed_currencies:
         currency += scene.graph.edges["currency"].cat.codes.to_numpy()[rows] + 1
@@ -53,15 +62,8 @@ def dealings_of(scene: Scene, time: np.ndarray | None, amount: np.ndarray | None
         _is_standing(pair, time[first]),
         first,
         np.diff(first, append=len(keys)),
-        time,
-        amount,
+        rows,
     )
-
-
-def in_time_order(owner: np.ndarray, time: np.ndarray) -> np.ndarray:
-    """The order by owner and then time, in one sort, which is far quicker than two."""
-    elapsed = np.nan_to_num(time - np.fmin.reduce(time, initial=np.inf))
-    return np.argsort(owner + elapsed / (2 * elapsed.max(initial=0) or 1))
 
 
 def _is_standing(pair: np.ndarray, time: np.ndarray) -> np.ndarray:

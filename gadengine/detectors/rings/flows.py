@@ -1,70 +1,45 @@
 """Fans and cycles: dealings that are closer in time and amount than the graph's are by chance."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.special import gammaincc
 
 from gadengine.detectors.rings import constants
 from gadengine.detectors.rings.calibration import Proposal, calibrated, ordinary_tail
-from gadengine.detectors.rings.dealings import Dealings, dealings_of
-from gadengine.detectors.rings.scene import Scene
-from gadengine.kernels.flows import RowsByNode, best_fans, find_cycles, quantile_spans, rows_by_node
-
-Spans = tuple[np.ndarray, np.ndarray]
-"""For each dealing, the share of all that lie below it, and that are not above it."""
-_FANS = "fan-in", "fan-out"
+from gadengine.detectors.rings.dealings import Dealings
+from gadengine.detectors.rings.ledger import Ledger, Spans
+from gadengine.kernels.flows import RowsByNode, best_fans, find_cycles
+from gadengine.kernels.lists import ranges
 
 
-def flows(scene: Scene, most: int) -> Iterator[list[Proposal]]:
+def fans_and_cycles(ledger: Ledger, most: int) -> Iterator[list[Proposal]]:
     """What each search finds."""
-    for found in map(list, _flows(scene, most)):
-        for proposal in found:
-            if (code := proposal.pop("currency")) >= 0:
-                proposal["currency"] = scene.graph.edges["currency"].cat.categories[code]
-        yield found
+    scene, deals, when, sums = ledger.scene, ledger.deals, ledger.when, ledger.sums
+    one_off = np.flatnonzero(~deals.standing)
 
+    def fans(inward: bool, chosen: np.ndarray, *axes: Spans) -> list[Proposal]:
+        rows = ledger.by_node(inward, chosen, *axes)
+        return list(_fans("fan-in" if inward else "fan-out", rows, deals, most))
 
-def _flows(scene: Scene, most: int) -> Iterator[Iterable[Proposal]]:
-    graph = scene.graph
-    time, amount = scene.time, graph.edge_values("amount")
-    if not graph.directed or (time is None and amount is None):
+    if scene.time is not None:
+        yield from (fans(inward, one_off, when, sums) for inward in (True, False))
+        yield calibrated(_cycles(ledger.sent, deals, True), len(scene))
+    if scene.amount is None:
         return
-    deals = dealings_of(scene, time, amount)
-    # Money only shrinks as it is passed on, so amounts are ordered downwards.
-    when, sums = quantile_spans(deals.time), quantile_spans(-_comparable(deals))
-    # Paying many times at once is evidence as far as it is rare here.
-    at_least = np.cumsum(np.bincount(deals.rows)[::-1])[::-1] / len(deals.rows)
-    rarity = np.maximum(-np.log(at_least) - 1, 0).astype(np.float32)[deals.rows]
-
-    def by_node(kind: str, chosen: np.ndarray, *axes: Spans) -> RowsByNode:
-        """Sorted along the first axis."""
-        hub, other = ends[kind]
-        low, high = (
-            np.column_stack([bound[chosen] for bound in own]) for own in zip(*axes, strict=True)
-        )
-        rows = rows_by_node(hub[chosen], other[chosen], low, high, rarity[chosen], len(scene))
-        return rows._replace(row=chosen[rows.row])
-
-    ends = dict.fromkeys(["fan-out", "cycle"], (deals.source, deals.target))
-    ends["fan-in"] = deals.target, deals.source
-    everything, one_off = np.arange(len(rarity)), np.flatnonzero(~deals.standing)
-    whenever = np.zeros_like(rarity), np.ones_like(rarity)
-    if time is not None:
-        yield from (_fans(kind, by_node(kind, one_off, when, sums), deals, most) for kind in _FANS)
-        yield calibrated(_cycles(by_node("cycle", everything, when, sums), deals, True), len(scene))
-    if amount is not None:
-        yield from (_fans(kind, by_node(kind, one_off, sums, when), deals, most) for kind in _FANS)
-        sent = by_node("cycle", everything, sums, whenever)  # one sum going round, on any dates
-        yield calibrated(_cycles(sent, deals, False), len(scene))
+    yield from (fans(inward, one_off, sums, when) for inward in (True, False))
+    # One sum going round, on any dates.
+    sent = ledger.by_node(False, np.arange(len(ledger)), sums, ledger.whenever)
+    yield calibrated(_cycles(sent, deals, False), len(scene))
     # A standing relation predicts its own dates. Its amount is judged among others of its kind.
-    if amount is not None and len(standing := np.flatnonzero(deals.standing & deals.opens)):
-        for kind in _FANS:
+    if len(standing := np.flatnonzero(deals.standing & deals.opens)):
+        for inward, hub in ((True, deals.target), (False, deals.source)):
             low, high = sums[0].copy(), sums[1].copy()
-            hubs = ends[kind][0][standing]
-            low[standing], high[standing] = _among_hubs(hubs, low[standing], high[standing])
-            yield _fans(kind, by_node(kind, standing, (low, high), whenever), deals, most)
+            low[standing], high[standing] = _among_hubs(
+                hub[standing], low[standing], high[standing]
+            )
+            yield fans(inward, standing, (low, high), ledger.whenever)
 
 
 def _among_hubs(hub: np.ndarray, low: np.ndarray, high: np.ndarray) -> list[np.ndarray]:
@@ -76,14 +51,6 @@ def _among_hubs(hub: np.ndarray, low: np.ndarray, high: np.ndarray) -> list[np.n
     return [
         (own + usual * all_) / (votes[-1] + usual) for own, all_ in ((below, low), (through, high))
     ]
-
-
-def _comparable(deals: Dealings) -> np.ndarray:
-    """The amounts or, with several currencies, their order within each, one after the other."""
-    if not deals.currency.any():
-        return deals.amount
-    order = np.unique(deals.amount, return_inverse=True)[1] + deals.currency * len(deals.amount)
-    return np.where(np.isnan(deals.amount), np.nan, order)
 
 
 def _fans(kind: str, rows: RowsByNode, deals: Dealings, most: int) -> Iterator[Proposal]:
@@ -101,7 +68,13 @@ def _fans(kind: str, rows: RowsByNode, deals: Dealings, most: int) -> Iterator[P
     for hub, nats, beyond in zip(hubs[:most], evidence[evidence > 0], surprise, strict=False):
         run = slice(*bounds[hub])
         nodes = np.r_[hub, np.unique(rows.other[run])]
-        yield _proposal(kind, nodes, nats, deals, rows.row[run]) | {"surprise": beyond}
+        chosen = rows.row[run]
+        if deals.standing[chosen].all():  # the first of each pair stood for all
+            chosen = ranges(
+                chosen, np.searchsorted(deals.pair, deals.pair[chosen], "right") - chosen
+            )
+        fan = {"nodes": nodes, "kind": kind, "rows": deals.rows_of(chosen), "flow": True}
+        yield fan | {"evidence": nats, "surprise": beyond}
 
 
 def _cycles(rows: RowsByNode, deals: Dealings, in_time_order: bool) -> Iterator[Proposal]:
@@ -122,28 +95,11 @@ def _cycles(rows: RowsByNode, deals: Dealings, in_time_order: bool) -> Iterator[
                 used.update(path)
         evidence = -np.log(max(tail, 1e-300) * rivals[len(members)]) / constants.HABITS
         if evidence > 0:
-            proposal = _proposal(
-                "cycle", rows.other[own[0][0]], evidence, deals, rows.row[sorted(used)]
-            )
-            yield proposal | {"in_time_order": float(in_time_order)}
-
-
-def _proposal(
-    kind: str, nodes: np.ndarray, evidence: float, deals: Dealings, chosen: np.ndarray
-) -> Proposal:
-    if deals.standing[chosen].all() and kind in _FANS:  # the first of each pair stood for all
-        ends = np.searchsorted(deals.pair, deals.pair[chosen], "right")
-        chosen = np.concatenate([*map(np.arange, chosen, ends)])
-    spans = zip(deals.first[chosen], deals.rows[chosen], strict=True)
-    rows = np.concatenate([np.arange(first, first + count) for first, count in spans])
-    amounts = deals.row_amounts[rows] if np.ptp(deals.currency[chosen]) == 0 else np.array([np.nan])
-    return {
-        "nodes": nodes,
-        "kind": kind,
-        "evidence": evidence,
-        "payments": len(rows),
-        "duration": np.ptp(deals.row_times[rows]),
-        "least_amount": amounts.min(),
-        "greatest_amount": amounts.max(),
-        "currency": deals.currency[chosen][0] - 1 if np.isfinite(amounts).all() else -1,
-    }
+            yield {
+                "nodes": rows.other[own[0][0]],
+                "kind": "cycle",
+                "rows": deals.rows_of(rows.row[sorted(used)]),
+                "flow": True,
+                "evidence": evidence,
+                "in_time_order": float(in_time_order),
+            }

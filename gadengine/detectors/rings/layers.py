@@ -1,6 +1,6 @@
 """The sets of links that are searched for dense groups, each against its own background."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,10 +8,10 @@ import scipy.sparse as sp
 
 from gadengine.detectors.rings import constants
 from gadengine.detectors.rings.calibration import Proposal
-from gadengine.detectors.rings.dealings import in_time_order
 from gadengine.detectors.rings.scene import Scene
 from gadengine.graph import symmetric_adjacency
 from gadengine.kernels.dense_groups import SMALLEST_SIDE
+from gadengine.kernels.lists import in_time_order, ranges
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Layer:
     """How many times likelier a link is between the sides of a block."""
     parts: tuple[sp.csr_array, ...] = ()
     """The relations that it is the union of."""
+    rows_at: Callable[[np.ndarray], np.ndarray] | None = None
+    """The rows of some nodes at some moments."""
 
     @classmethod
     def of(cls, name: str, ties: sp.csr_array, scene: Scene, *parts: sp.csr_array) -> "Layer":
@@ -47,8 +49,9 @@ class Layer:
 
     def described(self, nodes: np.ndarray, first_side: int) -> Proposal:
         named = {"layer": self.name} if self.name else {}
-        if moments := int(np.sum(nodes >= self.nodes)):
-            return {"nodes": nodes[nodes < self.nodes], "kind": "farm", "moments": moments}
+        if self.rows_at and (moments := int(np.sum(nodes >= self.nodes))):
+            farm = {"nodes": nodes[nodes < self.nodes], "kind": "farm", "moments": moments}
+            return farm | {"rows": self.rows_at(nodes)}
         kind = "block" if first_side < len(nodes) else "ring"
         return {"nodes": nodes, "kind": kind, "first_side": first_side} | named
 
@@ -90,4 +93,11 @@ def _moments(scene: Scene, time: np.ndarray) -> Layer:
     kept = kept[np.unique(pairs, return_index=True)[1]]
     activity = np.r_[np.bincount(source, minlength=len(scene)), crowd[is_shared]]
     ties = symmetric_adjacency(source[kept], number[moment[kept]].astype(np.int32), len(activity))
-    return Layer("", ties, activity, max(2 * len(rows), 1), len(scene), 2)
+    starts = np.flatnonzero(opens)[is_shared]
+
+    def rows_at(nodes: np.ndarray) -> np.ndarray:
+        moments = nodes[nodes >= len(scene)]
+        then = ranges(starts[moments - len(scene)], activity[moments])
+        return rows[then[np.isin(source[then], nodes)]]
+
+    return Layer("", ties, activity, max(2 * len(rows), 1), len(scene), 2, rows_at=rows_at)

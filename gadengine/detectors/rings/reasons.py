@@ -7,7 +7,9 @@ import pandas as pd
 
 from gadengine.detectors.detection import Detection, link_sentence
 from gadengine.graph import Graph
-from gadengine.wording import count, duration, percent, standing
+from gadengine.wording import standing
+
+_NOTABLE = 3  # nats
 
 _ODDNESS = {
     "by_ratings": "It and its friends are more distrusted than",
@@ -19,30 +21,45 @@ _ODDNESS = {
 
 
 def explain_node(found: Detection, position: int) -> Iterator[str]:
+    if "by_association" in found.nodes and found.nodes["by_association"].iloc[position] > 0:
+        yield "It deals with members of schemes far more than other accounts as busy do."
     for column, opening in _ODDNESS.items():
         if column in found.nodes:
             yield from standing(opening, found.nodes[column].to_numpy(), position)
 
 
+def explain_row(found: Detection, position: int) -> Iterator[str]:
+    row = found.tables["rows"].iloc[position]
+    if row["passed_on"] > _NOTABLE:
+        yield f"Its money is passed straight on, or just came in, {_by_chance(row['passed_on'])}."
+    if row["in_loop"] > _NOTABLE:
+        yield f"With three other first contacts it closes a loop, {_by_chance(row['in_loop'])}."
+    if row.get("by_association", -1) > 0:
+        yield "Both accounts deal with members of schemes far more than others as busy do."
+
+
+def _by_chance(nats: float) -> str:
+    rows = "a million" if nats > np.log(1e6) else f"{float(f'{np.exp(nats):.1g}'):,.0f}"
+    return f"as happens by chance to 1 row in {rows}{' or fewer' * (rows == 'a million')}"
+
+
 def explain_group(
     graph: Graph, found: Detection, group: pd.Series, members: np.ndarray
 ) -> Iterator[str]:
-    if "payments" in group:
-        yield from _flow(graph, group, members)
+    if "by_association" in group:
+        yield "Its accounts deal with members of other schemes far more than others as busy do."
+    elif group.get("in_time_order"):
+        yield "Each hop follows the last, sooner and closer in amount than chance gives."
     elif "moments" in group:
         yield (
             f"{len(members):,} nodes act in lockstep: at {group['moments']:,.0f} moments several "
-            f"reach one target together, in {group['links']:,} rows."
+            "reach one target together."
         )
     elif group.get("shared") == "profile":
         yield f"{len(members):,} nodes have the same rare profile, or very nearly."
-    elif "shared" not in group:
+    elif group["kind"] in ("ring", "block"):
         yield link_sentence(group)
         yield from _company(group)
-    if "by_ratings" in found.nodes:
-        distrust = found.nodes["by_ratings"].to_numpy()
-        share = np.mean(distrust < np.median(distrust[members]))
-        yield f"The typical member is more distrusted than {percent(share)} of nodes."
 
 
 def _company(group: pd.Series) -> Iterator[str]:
@@ -51,40 +68,16 @@ def _company(group: pd.Series) -> Iterator[str]:
     if "clones" in group:
         yield "Their profiles are more alike than those of friends ever are."
     elif group.get("likeness") == 0:
-        yield "In their attributes they are much like strangers."
+        yield "Unlike most who are linked, they are no more alike than strangers."
     elif "likeness" in group:
-        yield f"In their attributes they are {group['likeness']:.0%} as alike as neighbours are."
+        yield (
+            "Their profiles resemble each other, as those of friends do."
+            if group["likeness"] > 0.5
+            else "Their profiles resemble each other a little."
+        )
     if "closeness" in group:
         yield (
             "They share other contacts no more than chance gives, unlike a natural community."
             if round(group["closeness"], 1) == 1
             else f"They share other contacts {group['closeness']:.1f} times as often as by chance."
-        )
-
-
-def _flow(graph: Graph, group: pd.Series, nodes: np.ndarray) -> Iterator[str]:
-    hub, others = graph.ids[nodes[0]], count(len(nodes) - 1, "node")
-    transfers = count(int(group["payments"]), "rating" if "rating" in graph.edges else "transfer")
-    order = ", each after the last" if group.get("in_time_order") else ""
-    yield {
-        "fan-in": f"{hub} received {transfers} from {others}.",
-        "fan-out": f"{hub} sent {transfers} to {others}.",
-        "cycle": f"{transfers} go round {len(nodes)} nodes and return to where they began{order}.",
-    }[group["kind"]]
-    if "duration" in group:
-        span = (
-            duration(group["duration"])
-            if graph.dated
-            else count(int(np.ceil(group["duration"])), "time step")
-        )
-        yield f"They fall within {span}."
-    if "least_amount" in group:
-        least, greatest = (
-            f"{group[end]:,.2f} {group.get('currency', '')}".strip()
-            for end in ("least_amount", "greatest_amount")
-        )
-        yield (
-            f"Each is for {least}."
-            if least == greatest
-            else f"Their amounts lie between {least} and {greatest}."
         )

@@ -9,6 +9,7 @@ import scipy.sparse as sp
 
 from gadengine.features import Features
 from gadengine.graph import Graph, symmetric_adjacency
+from gadengine.kernels.lists import RowIndex
 from gadengine.kernels.sides import sides_of, sources_are_one_side
 
 _ROUNDS = 3  # of colour refinement; nodes that they leave alike are all but interchangeable
@@ -49,6 +50,14 @@ class Scene:
     @cached_property
     def time(self) -> np.ndarray | None:
         return self.graph.edge_values("time")
+
+    @cached_property
+    def amount(self) -> np.ndarray | None:
+        return self.graph.edge_values("amount")
+
+    @cached_property
+    def index(self) -> RowIndex:
+        return RowIndex((self.source, self.target), len(self))
 
     @cached_property
     def period(self) -> float:

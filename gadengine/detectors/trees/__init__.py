@@ -1,99 +1,88 @@
 """Tree ensembles on graph features, after GADBench (Tang et al., 2023)."""
 
+from __future__ import annotations
+
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from scipy.special import logit
+import pandas as pd
+from scipy.special import expit, logit
 
 from gadengine.detectors.contract import Detector, Gives, Needs, require_fitted, supervision_for
-from gadengine.detectors.trees.inputs import TreeInputs
+from gadengine.detectors.detection import Detection
 from gadengine.features import Features
 from gadengine.graph import ANOMALOUS, NORMAL, Graph
+from gadengine.graph.splits import taught_rows
+from gadengine.kernels.lists import highest_at
 from gadengine.options import option
+from gadengine.wording import listing
 
-_CHUNK = 100_000
-_MOST_EXAMPLES = 50_000  # of a class
 _FITTING = 0.5  # its share of the work
 
 
 @dataclass
 class Trees(Detector):
-    """What extra trees and boosted trees can learn from labels.
+    """What a forest and boosted trees can learn from labels, on nodes and on rows.
 
     They are cross-fitted: no node is scored by a model that saw its label. Scores are log-odds.
     """
 
     name = "trees"
-    needs = Needs(anomalous=3, normal=3, evidence=True, feature_copies=9)
+    needs = Needs(anomalous=3, normal=3, evidence=True, device=True, feature_copies=9)
     gives = Gives(blend_prior=0.8)
 
     folds: int = option(5, "The parts that the labels are cut into for cross-fitting.", least=1)
-    trees: int = option(40, "The extra trees of each fold.", least=1)
-    boosting_rounds: int = option(80, "The boosted trees of each fold.", least=1)
+    trees: int = option(40, "The forest's trees in each fold.", least=1)
+    boosting_rounds: int = option(120, "The boosted trees of each fold.", least=1)
 
     def fit(self, graph: Graph) -> Self:
-        from sklearn.model_selection import StratifiedKFold
+        from gadengine.detectors.trees.models import NodeModel, RowModel
 
-        labels, seed = supervision_for(self, graph).labels, self.options.seed
-        features = Features.of(graph)
-        inputs = TreeInputs(graph, features)
-        rng = np.random.default_rng(seed)
-        classes = [
-            rng.permutation(np.flatnonzero(labels == label))[:_MOST_EXAMPLES]
-            for label in (NORMAL, ANOMALOUS)
-        ]
-        known = np.concatenate(classes)
-        rows, folds = inputs.rows(known), max(min(self.folds, *map(len, classes)), 2)
-        fitted = []
-        for fold, (inside, outside) in enumerate(StratifiedKFold(folds).split(rows, labels[known])):
-            self.report(_FITTING * fold / folds)
-            models = self._models(rows[inside], labels[known[inside]], seed + fold)
-            fitted.append((models, graph.ids[known[outside]]))
-        self.encoders_, self.evidence_, self.folds_ = features.encoders, inputs.evidence, fitted
+        labels, features = supervision_for(self, graph).labels, Features.of(graph)
+        self.nodes_, self.rows_ = NodeModel.trained(graph, labels, self), None
+        self.report(_FITTING / 2)
+        rows = taught_rows(graph)
+        if min(np.sum(rows == ANOMALOUS), np.sum(rows == NORMAL)) >= self.needs.anomalous:
+            self.rows_ = RowModel.trained(graph, rows, self)
+        self.encoders_ = features.encoders
         return self
 
-    def score(self, graph: Graph) -> np.ndarray:
+    def examine(self, graph: Graph) -> Detection:
         require_fitted(self)
-        inputs = TreeInputs(graph, Features.of(graph, self.encoders_), self.evidence_)
-        unseen_by = np.full(len(graph), -1)
-        for fold, (_, left_out) in enumerate(self.folds_):
-            unseen_by[graph.ids.isin(left_out)] = fold
-        chance = np.zeros(len(graph))
-        for first in range(0, len(graph), _CHUNK):
-            self.report(_FITTING + (1 - _FITTING) * first / len(graph))
-            chunk = slice(first, first + _CHUNK)
-            rows = inputs.rows(chunk)
-            for fold, (models, _) in enumerate(self.folds_):
-                weight = np.where(
-                    unseen_by[chunk] < 0, 1 / len(self.folds_), unseen_by[chunk] == fold
-                )
-                if (asked := weight > 0).any():
-                    votes = [model.predict_proba(rows[asked])[:, 1] for model in models]
-                    chance[chunk][asked] += weight[asked] * np.mean(votes, axis=0)
-        # Rounded, as threads add the trees' votes in any order.
-        return logit(chance.clip(1e-5, 1 - 1e-5)).round(6)
+        self.report(_FITTING)
+        features = Features.of(graph, self.encoders_)
+        chance, drivers = self.nodes_.scored(graph, features, self.report)
+        tables = {"drivers": drivers}
+        if self.rows_ is not None:
+            rows, tables["row_drivers"] = self.rows_.scored(graph, features, self.report)
+            tables["rows"] = pd.DataFrame({"score": _log_odds(rows)}, dtype=np.float32)
+            highest = (highest_at(end, rows, len(graph)) for end in features.rows.ends.values())
+            chance = expit((_log_odds(chance) + _log_odds(np.maximum(*highest))) / 2)
+        return Detection(pd.DataFrame({"score": _log_odds(chance)}), tables)
 
-    def _models(self, rows: np.ndarray, labels: np.ndarray, seed: int) -> list:
-        from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
+    @staticmethod
+    def explain_node(found: Detection, position: int) -> Iterator[str]:
+        return _driven_by(found.tables.get("drivers"), position)
 
-        leaf = int(np.clip(len(labels) // 100, 1, 20))
-        forest = ExtraTreesClassifier(
-            self.trees,
-            criterion="entropy",
-            min_samples_leaf=min(leaf, 3),
-            max_features=0.3,
-            n_jobs=-1,
-            random_state=seed,
-        )
-        boosted = HistGradientBoostingClassifier(
-            learning_rate=0.07,
-            max_iter=self.boosting_rounds,
-            max_leaf_nodes=15,
-            min_samples_leaf=leaf,
-            max_features=0.3,
-            l2_regularization=5,
-            early_stopping=False,
-            random_state=seed,
-        )
-        return [forest.fit(rows, labels), boosted.fit(rows, labels)]
+    @staticmethod
+    def explain_row(found: Detection, position: int) -> Iterator[str]:
+        return _driven_by(found.tables.get("row_drivers"), position)
+
+    @property
+    def common(self) -> dict[str, Any]:
+        """XGBoost's settings for every model."""
+        from gadengine.detectors.device import choose_device
+
+        return {"seed": self.options.seed, "device": choose_device(self.options.device).type}
+
+
+def _log_odds(chance: np.ndarray) -> np.ndarray:
+    return logit(chance.astype(float).clip(1e-6, 1 - 1e-6)).round(6)
+
+
+def _driven_by(drivers: pd.DataFrame | None, position: int) -> Iterator[str]:
+    if drivers is not None and len(own := drivers[drivers["position"] == position]):
+        parts = [f"{part.feature} ({part.share:.0%})" for part in own.itertuples()]
+        yield f"What raises its learned score comes most from {listing(parts)}."
