@@ -1,6 +1,7 @@
 """A dashboard server and a Chromium to drive it, for benchmarks and browser tests."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -11,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
-from playwright.sync_api import Browser, Page, Position, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, Position, sync_playwright
 
 APP = Path(__file__).parents[1] / "dashboard" / "app.py"
 
@@ -83,6 +84,22 @@ def click_row(page: Page, row: int) -> None:
     table.hover(position=point)
     page.wait_for_timeout(250)  # the grid can miss a click from a pointer just arrived
     table.click(position=point, delay=60)
+
+
+def button(page: Page, name: str) -> Locator:
+    """Its key may follow its name."""
+    return page.get_by_role("button", name=re.compile(f"^{re.escape(name)}( ?[A-Z])?$"))
+
+
+def decide(page: Page, name: str) -> None:
+    """Press a verdict's button, too late to be the second half of a double click."""
+    page.wait_for_timeout(700)
+    button(page, name).click()
+    settle(page)
+
+
+def case_name(page: Page) -> str:
+    return page.get_by_role("heading", level=2).evaluate("h => h.firstChild.textContent")
 
 
 def upload(page: Page, *files: Path | list[Path] | None) -> None:

@@ -1,57 +1,70 @@
-"""Anomalies that a simulated reviewer finds in 200 reviews, with and without learning from them.
+"""A review replayed on every labelled graph: do labels add to the label-free ranking?
 
-The reviewer starts with no labels, takes the highest unreviewed nodes, is always right, and
-presses "Learn from my verdicts" after every 20.
+Each cell counts the anomalies among the next 50 unreviewed nodes, without and then with learning.
+The reviewer is always right.
 
 python -m benchmarks.review FOLDER
 """
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 import gadengine
-from benchmarks.data import SEEDS, load
+from benchmarks.data import CITATION_GRAPHS, SEEDS, load
 from benchmarks.measure import show
-from gadengine.graph import ANOMALOUS, UNKNOWN
-from gadengine.runs.run import Run
+from gadengine.graph import ANOMALOUS, NORMAL, UNKNOWN, Graph, labels_of
 
-REVIEWS, BATCH = 200, 20
+NEXT = 50
+GRAPHS = (
+    *CITATION_GRAPHS, "dblp_hard", "blogcatalog", "facebook", "pubmed_edges_only", "wiki_blocks",
+    "reddit", "tolokers", "bitcoin_otc", "amlsim", "amlgentex", "sample",
+)  # fmt: skip
 
 
-def found_by_learning(first: Run, truth: np.ndarray, seed: int) -> int:
-    run, verdicts = first, np.full(len(truth), UNKNOWN, np.int8)
-    for reviewed in range(0, REVIEWS, BATCH):
-        if reviewed and np.any(verdicts == ANOMALOUS):
-            run = gadengine.learn(first, verdicts, seed=seed)
-        batch = np.argsort(np.where(verdicts == UNKNOWN, -run.score(), np.inf), kind="stable")[
-            :BATCH
-        ]
-        verdicts[batch] = truth[batch]
-    return int(np.count_nonzero(verdicts == ANOMALOUS))
+def reviews(queue: np.ndarray, truth: np.ndarray, seed: int) -> Iterator[tuple[str, np.ndarray]]:
+    """Which nodes get a verdict."""
+    bad, good = (queue[truth[queue] == label] for label in (ANOMALOUS, NORMAL))
+    yield "Watch list of 5", np.random.default_rng(seed).choice(bad, 5, replace=False)
+    yield "20 confirmed", bad[:20]
+    yield "20 dismissed", good[:20]
+    for size in (20, 50, 100, 200, 400):
+        yield f"Top {size}", queue[: min(size, len(queue) - NEXT)]
+
+
+def hits(score: np.ndarray, truth: np.ndarray, verdicts: np.ndarray) -> int:
+    unreviewed = np.flatnonzero((truth != UNKNOWN) & (verdicts == UNKNOWN))
+    return int(truth[unreviewed[np.argsort(-score[unreviewed], kind="stable")[:NEXT]]].sum())
+
+
+def replay(graph: Graph, seeds: range = SEEDS) -> dict[str, np.ndarray]:
+    truth, first = labels_of(graph), gadengine.detect(graph.without_truth())
+    queue = np.argsort(-first.score(), kind="stable")
+    found: dict[str, list[list[int]]] = {}
+    for seed in seeds:
+        for name, reviewed in reviews(queue[truth[queue] != UNKNOWN], truth, seed):
+            verdicts = np.full(len(graph), UNKNOWN, np.int8)
+            verdicts[reviewed] = truth[reviewed]
+            runs = first, gadengine.learn(first, verdicts, seed=seed)
+            found.setdefault(name, []).append([hits(run.score(), truth, verdicts) for run in runs])
+    return {name: np.mean(pairs, axis=0) for name, pairs in found.items()}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    folder, rows = parser.parse_args().folder, []
-    for name in ("tolokers", "reddit", "amlsim"):
-        graph = load(folder, name)
-        assert graph.labels is not None
-        first = gadengine.detect(graph.without_truth())
-        static = graph.labels[np.argsort(-first.score(), kind="stable")[:REVIEWS]].sum()
-        learned = [found_by_learning(first, graph.labels, seed) for seed in SEEDS]
-        rows.append(
-            {
-                "Graph": name,
-                "By chance": f"{REVIEWS * graph.labels.mean():.0f}",
-                "Static ranking": static,
-                "Learning": f"{np.mean(learned):.0f} ({min(learned)} to {max(learned)})",
-                "Ratio": f"{np.mean(learned) / static:.1f}",
-            }
-        )
-    show("Anomalies found in 200 reviews", rows)
+    folder = parser.parse_args().folder
+    results = {name: replay(load(folder, name)) for name in GRAPHS}
+    results["All"] = {
+        case: np.sum([own[case] for own in results.values()], 0) for case in results["cora"]
+    }
+    rows = [
+        {"Graph": name} | {case: f"{pair[0]:.0f} → {pair[1]:.0f}" for case, pair in own.items()}
+        for name, own in results.items()
+    ]
+    show(f"Anomalies among the next {NEXT}", rows)
 
 
 if __name__ == "__main__":

@@ -84,7 +84,7 @@ def investigation(folder: Path) -> dict[str, str]:
     graph, score, reviewed = run.graph, run.score(), verdicts.labels()
     hub, bad = int(graph.degree.argmax()), score >= np.quantile(score, 1 - 20 / len(score))
     steps: dict[str, Any] = {
-        "Re-fuse": lambda: (group_queue(run, reviewed, 0.5), node_queue(run, reviewed, 100, 0.5)),
+        "Re-fuse": lambda: (group_queue(run, verdicts, 0.5), node_queue(run, reviewed, 100, 0.5)),
         "Reasons": lambda: (
             gadengine.group_reasons(run, 1),
             gadengine.node_reasons(run, graph.ids[hub]),

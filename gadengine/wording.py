@@ -6,6 +6,8 @@ from typing import Any
 
 SIGNATURE = "Written by gadengine"
 """Opens each report and planted graph, so that a later one may replace it."""
+PLANTED = "with planted anomalies"
+"""Follows it in a test copy's file."""
 _NOTABLE = 0.9
 
 

@@ -44,7 +44,7 @@ def quick():
     short = {
         "arise": {"epochs": 3, "rounds": 4},
         "amnet": {"epochs": 15},
-        "trees": {"trees": 8, "boosting_rounds": 8},
+        "trees": {"boosting_rounds": 8},
     }
     return [gadengine.make_detector(name, **short.get(name, {})) for name in DETECTORS]
 

@@ -8,8 +8,10 @@ from charts.performance import score_distribution
 from frame import address, text
 from frame.header import View, header
 from gadengine.detectors.registry import title
+from gadengine.evaluation.comparison import Comparison
 from gadengine.io import describe
 from gadengine.review.queues import group_queue, node_queue
+from gadengine.store.library import PLACED
 from gadengine.wording import count
 from panels import performance
 from panels.widgets import GROUP_COLUMNS, NODE_COLUMNS, chart, clickable_table
@@ -18,7 +20,7 @@ investigate = partial(address.leave_for, "investigate")
 
 
 def top_groups(view: View) -> None:
-    groups = group_queue(view.run, view.reviewed, view.alpha, view.ranking).set_index(
+    groups = group_queue(view.run, view.verdicts, view.alpha, view.ranking).set_index(
         "substructure", drop=False
     )
     source = view.run.proposer(view.ranking)
@@ -57,10 +59,35 @@ def top_nodes(view: View, top: int) -> float:
     return nodes["score"].min()
 
 
+def measured(view: View) -> Comparison | None:
+    """On rows or on nodes, as the user chooses where there are both."""
+    run = view.run
+    if run.graph.event_labels is None or (of_rows := run.evaluate_rows(view.alpha)) is None:
+        return run.evaluate(view.alpha)
+    if (of_nodes := run.evaluate(view.alpha)) is None:
+        return of_rows
+    kinds = ["Transactions", "Nodes"]
+    chosen = address.bound(
+        st.segmented_control,
+        "Measure on",
+        "measure",
+        address.choice("measure", kinds),
+        options=kinds,
+        required=True,
+        label_visibility="collapsed",
+    )
+    return of_rows if chosen == kinds[0] else of_nodes
+
+
 def show() -> None:
     view = header()
-    run, comparison = view.run, view.run.evaluate(view.alpha)
+    run = view.run
+    with st.container():
+        if run.notes and run.notes[0].startswith(PLACED):
+            text.notice(run.notes[0])
     left, right = st.columns(2, gap="large")
+    with right:
+        comparison = measured(view)
     with left:
         top_groups(view)
     if comparison is not None:
@@ -83,7 +110,8 @@ def show() -> None:
             "anomalies to test the detectors on this graph."
         )
     for note in run.notes:
-        text.muted(note)
+        if not note.startswith(PLACED):
+            text.muted(note)
     with st.expander("What was read"):
         text.bullets(describe(run.graph))
 

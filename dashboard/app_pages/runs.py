@@ -1,5 +1,6 @@
 """Exports of the open run, and the list of saved ones."""
 
+from contextlib import suppress
 from functools import partial
 
 import pandas as pd
@@ -8,7 +9,9 @@ import streamlit as st
 from frame import address, analyses, text, visitor
 from frame.header import View, header
 from gadengine.detectors.registry import title
+from gadengine.errors import InputError
 from gadengine.experiments.sample import SAMPLE_TITLE
+from gadengine.exports.rankings import MOST_EXPLAINED
 from gadengine.exports.report import html_report
 from gadengine.exports.tables import TABLE_FORMATS, TABLES, export_table
 from gadengine.store.library import Library
@@ -35,19 +38,39 @@ def exports(view: View) -> None:
         )
     with tables:
         text.heading(
-            "Tables", "With your own ids. CSV is safe to open in a spreadsheet; Parquet is exact."
+            "Tables",
+            "The ranking on screen, with cases, status and reasons. CSV is safe in a spreadsheet.",
         )
         with st.container(horizontal=True):
             table = st.selectbox(
                 "Table", TABLES, format_func=str.capitalize, label_visibility="collapsed"
             )
+            top = st.number_input(
+                "Top K",
+                1,
+                MOST_EXPLAINED,
+                None,
+                placeholder="Top K: all",
+                label_visibility="collapsed",
+                width=170,
+            )
             for form, label in zip(TABLE_FORMATS, ("CSV", "Parquet"), strict=True):
-                make = partial(export_table, view.run, view.verdicts, table, form, view.alpha)
+                make = partial(
+                    export_table,
+                    view.run,
+                    view.verdicts,
+                    table,
+                    form,
+                    view.alpha,
+                    view.ranking,
+                    top,
+                )
                 st.download_button(f"Download {label}", make, f"{table}.{form}", on_click="ignore")
 
 
 def delete(library: Library, run_id: str) -> None:
-    library.delete(run_id)
+    with suppress(InputError):  # gone already, as after a double click
+        library.delete(run_id)
     if address.get("run") == run_id:
         address.open_run(analyses.SAMPLE)
 
@@ -79,10 +102,14 @@ def saved_runs() -> None:
     everything = len(runs) > _SHOWN and st.toggle(f"Show all {len(runs):,}")
     for run in (runs if everything else runs.head(_SHOWN)).itertuples():
         facts = [
-            f"{pd.Timestamp(run.created):%d %b %Y, %H:%M} UTC",
+            *[f"Project {run.project}"] * (pd.notna(run.project) and run.project != run.title),
+            *[run.period] * bool(pd.notna(run.period) and run.period),
+            f"run {pd.Timestamp(run.created):%d %b %Y, %H:%M:%S} UTC with seed {run.seed}",
             f"{count(run.nodes, 'node')}, {count(run.edges, 'edge')}",
             ", ".join(map(title, run.detectors.split(", "))),
             *[f"learned from verdicts on {count(run.verdicts, 'node')}"] * bool(run.verdicts),
+            *([count(int(run.strong_leads), "strong lead")] if pd.notna(run.strong_leads) else []),
+            run.run[-6:],
         ]
         entry(run.run, run.title, " · ".join(facts), library)
     entry(analyses.SAMPLE, SAMPLE_TITLE, "Synthetic, with planted fraud")

@@ -22,8 +22,9 @@ from gadengine.io import (
     preview,
     read_graph,
 )
-from gadengine.options import RunOptions
-from gadengine.runs.plan import estimate_memory
+from gadengine.options import RunOptions, options_of
+from gadengine.runs.plan import estimate_memory, free_name
+from gadengine.wording import listing
 from panels.options import option_form
 from panels.roles import questions, roles
 
@@ -54,8 +55,49 @@ def attempt(files: list[Any], options: ReadOptions) -> tuple[Preview, Graph | No
         return replace(found, problem=str(error)), None
 
 
+def belonging(graph: Graph) -> tuple[str | None, str | None]:
+    """The name of the project to join or start, and any run whose model is to score it."""
+    library = visitor.library()
+    placed, names = library.placement(graph), library.projects()["project"].tolist()
+    if not names:
+        return None, None
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        usual = placed.project.name if placed.project else free_name(graph.title[:80], names)
+        offered = list(
+            dict.fromkeys([usual, *placed.similar, *names, free_name(graph.title[:80], names)])
+        )
+        project = st.selectbox(
+            "Project",
+            offered,
+            format_func=lambda name: name if name in names else f"New: {name}",
+            accept_new_options=True,
+            help="Its exports share verdicts and cases. Type a name to start another.",
+            width=320,
+        )
+        runs = library.runs().query("project == @project").set_index("run")
+        model = st.selectbox(
+            "Model",
+            [None, *runs.index],
+            format_func=lambda run: (
+                "Learn anew"
+                if run is None
+                else f"{runs['title'][run]}, {runs['created'][run][:16].replace('T', ' ')}"
+            ),
+            help="An earlier run can score this export with what it learned.",
+            width=320,
+        )
+        if placed.project and project == usual:
+            text.muted("This file continues that project, so its verdicts and cases carry over.")
+        elif placed.similar and project == usual:
+            text.muted(
+                f"It shares ids with {listing(placed.similar[:3])}. Choose that to continue it."
+            )
+    return project, model
+
+
 def settings(graph: Graph) -> None:
-    usual = default_detectors(graph.labels is not None, thorough=True)
+    library, (project, model) = visitor.library(), belonging(graph)
+    usual = default_detectors(library.can_learn(graph, project), thorough=True)
     bar = st.container(horizontal=True, vertical_alignment="center")
     wanted = bar.button("Run", type="primary", icon=":material/play_arrow:")
     with bar.popover("Settings"), st.container(width=420):
@@ -70,7 +112,8 @@ def settings(graph: Graph) -> None:
         )
     if wanted:
         del st.session_state["import"]
-        jobs.start_analysis(partial(gadengine.detect, graph, detectors, **options))
+        chosen = {"model": library.load(model)} if model else {"detectors": detectors}
+        jobs.start_analysis(partial(library.detect, graph, project=project, **chosen, **options))
 
 
 def _with_settings(name: str) -> Detector:
@@ -79,6 +122,20 @@ def _with_settings(name: str) -> Detector:
         return detector
     with st.expander(f"{title(name)} settings"):
         return gadengine.make_detector(name, **option_form(detector, name, columns=2))
+
+
+def kept_choices(files: dict[str, set[str]]) -> dict[str, Any]:
+    """A role stays set when a file is added, and is forgotten with the file that it was set for."""
+    before, choices = (
+        st.session_state.get("files", files),
+        st.session_state.setdefault("choices", {}),
+    )
+    gone = {role for role, own in before.items() if own and not own & files[role]}
+    for name in list(choices):
+        if "graph" in gone or options_of(ReadOptions)[name].table in gone:
+            del choices[name]
+    st.session_state["files"] = files
+    return choices
 
 
 def show() -> None:
@@ -97,10 +154,13 @@ def show() -> None:
     if not files[0]:
         st.session_state.pop("import", None)
         return
-    identity = [file and file.file_id for file in (*files[0], None, *files[1:])]
-    if st.session_state.get("files") != identity:
-        st.session_state.update(files=identity, choices={})
-    choices = st.session_state["choices"]
+    identity = {
+        role: {file.file_id for file in own if file}
+        for role, own in zip(
+            ("graph", "nodes", "labels"), (files[0], files[1:2], files[2:]), strict=True
+        )
+    }
+    choices = kept_choices(identity)
     key = identity, dict(choices)
     if st.session_state.get("import", [None])[0] != key:
         st.session_state.pop("import", None)

@@ -1,11 +1,13 @@
 """The view lives in the page's address, so it can be bookmarked and survives a refresh."""
 
+import math
 from collections.abc import Callable, Sequence
+from datetime import date
 from typing import Any
 
 import streamlit as st
 
-SELECTION = dict.fromkeys(["group", "centre", "node", "open", "trace"])
+SELECTION = dict.fromkeys(["group", "centre", "node", "row", "follow", "open", "trace"])
 
 
 def restore(default_run: str) -> None:
@@ -35,6 +37,20 @@ def number(key: str, below: int) -> int | None:
     return next(iter(numbers(key, below)), None)
 
 
+def real(key: str) -> float | None:
+    try:
+        return value if math.isfinite(value := float(get(key) or "")) else None
+    except ValueError:
+        return None
+
+
+def day(key: str) -> date | None:
+    try:
+        return max(date.fromisoformat(get(key) or ""), date(1970, 1, 1))
+    except ValueError:
+        return None
+
+
 def put(**changes: object) -> None:
     """None removes a key."""
     merged = st.session_state.get("address", {}) | changes
@@ -54,6 +70,10 @@ def open_run(run: str) -> None:
         region=None,
         kind=None,
         status=None,
+        least=None,
+        since=None,
+        until=None,
+        picked=None,
         **SELECTION,
     )
 

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
@@ -13,7 +14,7 @@ from gadengine.detectors.registry import default_detectors
 from gadengine.errors import InputError
 from gadengine.experiments.sample import sample_files, sample_graph
 from gadengine.runs.run import Run
-from gadengine.store.library import data_folder
+from gadengine.store.library import Library, data_folder
 from gadengine.store.runs import MANIFEST, load_run, read_manifest, save_run
 
 SAMPLE, GIVEN = "sample", "given"
@@ -29,13 +30,31 @@ def current() -> Run:
         return job.interim
     name = address.get("run") or SAMPLE
     if name == SAMPLE:
-        return _sample()
+        return _filed(visitor.library().root, SAMPLE, _sample())
     folder = (
         Path(given)
         if name == GIVEN and (given := given_folder())
         else visitor.library().folder(name)
     )
-    return _load(folder, read_manifest(folder)["data"])
+    version = read_manifest(folder)["data"]
+    return _filed(visitor.library().root, version, _load(folder, version))
+
+
+def _filed(root: Path, version: str, run: Run) -> Run:
+    """With its cases in this visitor's library. Only what filing adds is kept for the session."""
+    known = st.session_state.setdefault("filed", {})
+    if (root, version) not in known:
+        try:
+            filed = Library(root).filed(run)
+        except InputError:  # a read-only home: it can be looked at, and not judged
+            filed = replace(run, project=None)
+        known[root, version] = filed.project, filed.groups
+    project, groups = known[root, version]
+    if (project, groups is run.groups) == (run.project, True):
+        return run
+    copy = replace(run, project=project, groups=groups)
+    vars(copy).update({name: getattr(run, name) for name in ("membership", "roles", "by_row")})
+    return copy
 
 
 @st.cache_resource(max_entries=6, ttl="1h", show_spinner="Opening the run")

@@ -42,12 +42,17 @@ def header_for(run: Run, rankings: list[str], ranking: str, controls: bool = Tru
     about, picker, slider = st.columns([5, 1.5, 2.2], gap="medium")
     with about:
         why = run.describe_ranking(ranking)
+        project = (
+            f"Project {run.project.name}: "
+            if run.project and run.project.name != graph.title
+            else ""
+        )
         badge = (
             "planted anomalies" if run.planted else "synthetic data" * (graph.title == SAMPLE_TITLE)
         )
         text.heading(
             graph.title,
-            f"{count(len(graph), 'node')}, {count(graph.edge_count, 'edge')}. {why}",
+            f"{project}{count(len(graph), 'node')}, {count(graph.edge_count, 'edge')}. {why}",
             1,
             badge,
         )
@@ -76,5 +81,5 @@ def header_for(run: Run, rankings: list[str], ranking: str, controls: bool = Tru
             disabled=not moves,
             help=options_of(RunOptions)["alpha"].help if moves else _NO_ALPHA,
         )
-    verdicts = visitor.library().verdicts(graph)
+    verdicts = visitor.library().verdicts(run if run.project and "case" in run.groups else graph)
     return View(run, ranking, alpha, verdicts, verdicts.labels())

@@ -44,6 +44,8 @@ def start_analysis(
         return library.save(run)
 
     if start("job", work):
+        st.session_state["again"] = analyse, page, interim
+        st.session_state.pop("failed", None)
         address.go(page)
 
 
@@ -67,10 +69,27 @@ def follow_analysis() -> None:
         )
         address.put(job=None, first=None)
         if job.error:
-            text.problem(job.error)
+            st.session_state["failed"] = job.error
         else:
+            st.session_state.pop("again", None)
             address.open_run(job.result)
             address.put(**kept)
+    _offer_again()
+
+
+def _offer_again() -> None:
+    """The work is at hand, so no file needs to be given twice."""
+    if "failed" not in st.session_state:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.problem(st.session_state["failed"])
+        again = "again" in st.session_state and st.button("Try again")
+        if st.button("Close") or again:
+            del st.session_state["failed"]
+            work = st.session_state.pop("again", None)
+            if again:
+                start_analysis(*work)
+            st.rerun()
 
 
 @st.fragment(run_every=0.5)

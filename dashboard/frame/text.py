@@ -8,7 +8,12 @@ import streamlit as st
 
 from gadengine.options import ReadOptions, RunOptions, flag, options_of
 
-_CONTROLS = {"--nodes": "“Node table”", "--labels": "“Labels”"} | {
+_CONTROLS = {
+    "--nodes": "“Node table”",
+    "--labels": "“Labels”",
+    "--project": "“Project”",
+    "--model": "“Model”",
+} | {
     flag(name): f"“{option.label}”"
     for name, option in (options_of(ReadOptions) | options_of(RunOptions)).items()
 }
@@ -20,8 +25,8 @@ def heading(words: str, about: str = "", level: int = 3, badge: str = "") -> Non
     st.html(f'<h{level} class="gad">{escape(words)}{mark}</h{level}>{below}')
 
 
-def muted(words: str) -> None:
-    st.html(f'<p class="gad muted">{escape(words)}</p>')
+def muted(words: str, style: str = "") -> None:
+    st.html(f'<p class="gad muted {style}">{escape(words)}</p>')
 
 
 def notice(words: str) -> None:

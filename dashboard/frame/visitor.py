@@ -35,6 +35,7 @@ def admit() -> None:
             st.button("Sign in", type="primary", on_click=st.login)
             st.stop()
         st.session_state["visitor"] = f"{st.user.get('iss')} {st.user['sub']}"
+        st.session_state["who"] = str(st.user.get("name") or st.user.get("email") or "")
         return
     if "visitor" not in st.session_state:
         token = st.context.cookies.get(_COOKIE, "")
@@ -54,4 +55,6 @@ def owner() -> str:
 
 
 def library() -> Library:
-    return Library(data_folder() / "visitors" / owner()) if hosted() else Library()
+    if not hosted():
+        return Library()
+    return Library(data_folder() / "visitors" / owner(), st.session_state.get("who", ""))

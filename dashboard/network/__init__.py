@@ -9,10 +9,10 @@ import pyvis
 import streamlit as st
 from pyvis.network import Network
 
-from gadengine.exports.drawing import Drawing
+from gadengine.exports.drawing import Drawing, edge_words
 from gadengine.graph import NORMAL
 from gadengine.palette import BLUE, GREEN, GREY, HEAT, VERMILION, heat_colour
-from gadengine.wording import count, number
+from gadengine.wording import count
 
 _HERE = Path(__file__).parent
 _VIS = Path(pyvis.__file__).parent / "lib" / "vis-9.1.2" / "vis-network.min.js"
@@ -62,7 +62,12 @@ def show(
             "subject": subject,
             "selected": selected,
             "heat": HEAT,
-            "shared": "shared" in drawing.edges,
+            "legend": {
+                "shared": "shared" in drawing.edges,
+                "distrust": "rating" in drawing.edges,
+                "flow": (is_flow := bool(drawing.edges["in_flow"].any())),
+                "dim": not is_flow,
+            },
             "expands": on_expand is not None,
         },
         on_clicked_change=relay("clicked", on_click),
@@ -95,10 +100,15 @@ def build(drawing: Drawing, known_bad: np.ndarray, reviewed: np.ndarray) -> Netw
     edges = drawing.edges.to_dict("records")
     ends = [{roles[edge["source"]], roles[edge["target"]]} for edge in edges]
     pairs = {(edge["source"], edge["target"]) for edge in edges}
+    is_flow = any(edge["in_flow"] for edge in edges)
     few = sum("context" not in kinds for kinds in ends) <= _LABELLED_EDGES
     for edge, kinds in zip(edges, ends, strict=True):
-        dim, traced = "context" in kinds, "path" in kinds and kinds <= {"path", "member"}
-        marked, words = traced or edge["in_flow"], _edge_words(edge)
+        dim, traced = (
+            "context" in kinds or (is_flow and not edge["in_flow"] and kinds == {"member"}),
+            "path" in kinds and kinds <= {"path", "member"},
+        )
+        traced = traced or edge["marked"]
+        marked, words = traced or edge["in_flow"], edge_words(edge)
         colour = VERMILION if traced else BLUE if marked else GREY if edge["rows"] else GREEN
         two_way = (edge["target"], edge["source"]) in pairs
         network.add_edge(
@@ -110,7 +120,7 @@ def build(drawing: Drawing, known_bad: np.ndarray, reviewed: np.ndarray) -> Netw
             dashes=bool(edge.get("rating", 0) < 0) if edge["rows"] else [2, 6],
             smooth=_BOWED if two_way else False,
             words=words,
-            label=words if (few and not dim) or marked else "",
+            label=words if (few and not dim) or traced else "",
             title=", ".join(filter(None, [*_edge_facts(edge), words])),
         )
     return network
@@ -122,10 +132,3 @@ def _edge_facts(edge: dict[str, Any]) -> Iterator[str]:
         yield edge.get("relations", "")
     if isinstance(kinds := edge.get("shared"), str):
         yield f"same {kinds}"
-
-
-def _edge_words(edge: dict[str, Any]) -> str:
-    if isinstance(sums := edge.get("amounts"), str):
-        return sums.replace(" and ", "\n").replace(", ", "\n")
-    value = edge.get("amount", edge.get("rating", np.nan))
-    return "" if np.isnan(value) else number(value)

@@ -10,7 +10,7 @@ export default function show(component) {
   const paper = style.getPropertyValue("--st-background-color");
   parentElement.querySelector(".scale").style.background = `linear-gradient(90deg, ${data.heat})`;
   parentElement.querySelector(".hint").hidden = !data.expands;
-  parentElement.querySelector(".shared").hidden = !data.shared;
+  for (const [part, shown] of Object.entries(data.legend)) parentElement.querySelector(`.${part}`).hidden = !shown;
 
   // The network stays on its element between reruns, and the zoom with it.
   const view = (canvas.view ??= create(canvas, parentElement.querySelector(".fit")));

@@ -1,26 +1,27 @@
-"""Why a group or node is flagged, and the rows behind it."""
+"""Why a group, a node or a row is flagged, and the verdict on it."""
 
 from functools import partial
 
 import numpy as np
 import streamlit as st
 
-from charts.amnet import filter_responses
-from charts.timeline import timeline
 from frame import address, text
 from frame.header import View
 from gadengine.detectors.registry import title
-from gadengine.exports.tables import GROUP_FORMATS, export_group
-from gadengine.review.contrasts import node_contrasts
-from gadengine.review.exploration import source_rows
+from gadengine.exports import export_group, html_report
 from gadengine.review.queues import group_queue, node_facts
-from gadengine.review.reasons import group_reasons, groups_at, node_reasons
+from gadengine.review.reasons import (
+    group_reasons,
+    groups_at,
+    kind_in_words,
+    node_reasons,
+    row_reasons,
+)
+from gadengine.review.trails import can_follow
 from gadengine.wording import count
-from panels.queue import open_group
-from panels.verdicts import verdict_buttons
-from panels.widgets import NODE_COLUMNS, chart, clickable_table
-
-_MOST_ROWS = 2_000
+from panels.filters import GROUPS, NODES, SAMPLE
+from panels.queue import Queue, open_group, open_node
+from panels.verdicts import history, verdict_form
 
 
 def expand(node: int) -> None:
@@ -30,21 +31,66 @@ def expand(node: int) -> None:
     )
 
 
-def group_panel(view: View, number: int) -> None:
-    queue = group_queue(view.run, view.reviewed, view.alpha, view.ranking)
-    group = queue.set_index("substructure").loc[number]
-    about = (
-        f"Ranked {group['rank']:,} of those found by {title(group['detector'])}; "
-        f"{count(group['known_bad'], 'member')} known to be bad."
+def picked_panel(view: View, queue: Queue) -> None:
+    picked, of_groups = queue.picked, queue.name == GROUPS
+    subject = count(len(picked), "case" if of_groups else "node")
+    text.heading(f"{subject} selected", "One verdict and one note go to each.", 2)
+
+    def record(verdict: str, note: str) -> None:
+        for entry in picked:
+            if of_groups:
+                view.verdicts.decide(entry, verdict, note)
+            else:
+                view.verdicts.record(view.run.graph.ids[entry], verdict, note)
+        queue.move_on(picked)
+
+    verdict_form("the selection", "selection", record)
+    st.button("Clear the selection", on_click=address.put, kwargs={"picked": None})
+
+
+def group_panel(view: View, queue: Queue, number: int) -> None:
+    run = view.run
+    group = (
+        group_queue(run, view.verdicts, view.alpha, view.ranking)
+        .set_index("substructure")
+        .loc[number]
     )
+    lead = f", a {group['lead']} lead" * bool(group["lead"])
+    about = f"Group {number}, ranked {group['rank']:,} by {title(group['detector'])}{lead}."
+    about += f" {count(group['known_bad'], 'member')} known bad." * bool(group["known_bad"])
+    name = f"Case {group['case']}" if view.verdicts.run else f"Group {number}"
     text.heading(
-        f"Group {number}: a {group['kind']} of {group['size']:,}", about, 2, group["status"]
+        f"{name}: a {kind_in_words(group['kind'])} of {group['size']:,}", about, 2, group["status"]
     )
-    text.bullets(group_reasons(view.run, number))
-    verdict_buttons(view, view.run.members_of(number), "group")
+
+    def record(verdict: str, note: str) -> None:
+        view.verdicts.decide(number, verdict, note)
+        if queue.name == GROUPS:
+            queue.move_on([number])
+
+    if view.verdicts.run:
+        verdict_form("this case", f"case-{group['case']}", record)
+    else:
+        text.muted("It can be judged once the run has finished and its case is known.")
+    if group["what_changed"]:
+        text.notice(group["what_changed"])
+    text.bullets(group_reasons(run, number))
+    history(view, run.members_of(number), group["case"])
+    with st.container(horizontal=True, gap="xsmall"):
+        st.button("Trace to known-bad", on_click=address.put, kwargs={"trace": "group"})
+        with st.popover("Export"):
+            report = partial(
+                html_report, run, view.verdicts, view.alpha, ranking=view.ranking, group=number
+            )
+            st.download_button(
+                "Case report", report, f"case-{group['case']}.html", "text/html", on_click="ignore"
+            )
+            for form, label in {"csv": "Rows as CSV", "graphml": "GraphML", "gexf": "GEXF"}.items():
+                make = partial(export_group, run, view.verdicts, number, form, view.alpha)
+                st.download_button(label, make, f"case-{group['case']}.{form}", on_click="ignore")
 
 
-def node_panel(view: View, node: int, score: np.ndarray) -> None:
+def node_panel(view: View, queue: Queue, node: int, score: np.ndarray) -> None:
     run = view.run
     facts = node_facts(run, view.reviewed, np.array([node]), score).iloc[0]
     rank = np.count_nonzero(score > score[node]) + 1
@@ -54,69 +100,45 @@ def node_panel(view: View, node: int, score: np.ndarray) -> None:
     text.heading(
         f"{facts['name']} ({facts['node']})" if named else facts["node"], about, 2, facts["status"]
     )
+
+    def record(verdict: str, note: str) -> None:
+        view.verdicts.record(facts["node"], verdict, note)
+        if (
+            queue.name in (NODES, SAMPLE)
+            and node == queue.current
+            and node in queue.listed.table.index
+        ):
+            queue.move_on([node])
+
+    verdict_form("this node", f"node-{node}", record)
     text.bullets(node_reasons(run, facts["node"]))
-    verdict_buttons(view, run.graph.ids[[node]], "node")
-    with st.container(horizontal=True):
+    history(view, run.graph.ids[[node]], None)
+    with st.container(horizontal=True, gap="xsmall"):
+        if address.get("group") or address.get("row"):
+            st.button("Back", on_click=address.put, kwargs={"node": None}, shortcut="B")
         st.button("Expand neighbours", on_click=expand, args=[node])
-        st.button("Trace node to known-bad", on_click=address.put, kwargs={"trace": node})
-        if address.get("group"):
-            st.button("Back to the group", on_click=address.put, kwargs={"node": None})
+        st.button("Trace to known-bad", on_click=address.put, kwargs={"trace": node})
         for group in groups_at(run, node)["substructure"].head(2):
             if str(group) != address.get("group"):
                 st.button(f"Open group {group}", on_click=open_group, args=[group])
-    features = st.expander("All its features", key="features", on_change="rerun")
-    if features.open:
-        with features:
-            table = node_contrasts(run, facts["node"]).drop(columns="contrast")
-            st.dataframe(table.rename(columns=str.capitalize), hide_index=True)
-            filtering = [found for found in run.detections.values() if "filters" in found.tables]
-            for found in filtering[:1]:
-                text.muted(
-                    "AMNet mixes its filters for each node. This is the mix that it gave this one."
-                )
-                personal = run.personal_filter(facts["node"])
-                chart(filter_responses(found.tables["filters"], personal, 260), "personal")
 
 
-def group_actions(view: View, number: int) -> None:
-    st.button("Trace group to known-bad", on_click=address.put, kwargs={"trace": "group"})
-    with st.popover("Export for Gephi"):
-        for form in GROUP_FORMATS:
-            make = partial(export_group, view.run, view.verdicts, number, form, view.alpha)
-            st.download_button(
-                form.upper().replace("GRAPHML", "GraphML"),
-                make,
-                f"group-{number}.{form}",
-                on_click="ignore",
-            )
-
-
-def evidence(view: View, nodes: np.ndarray, score: np.ndarray) -> None:
-    graph = view.run.graph
-    names = [
-        "Source rows",
-        *["Timeline"] * ("time" in graph.events),
-        *["Members"] * (len(nodes) > 1),
-    ]
-    tabs = dict(zip(names, st.tabs(names, key="evidence", on_change="rerun"), strict=True))
-    name = next((name for name, tab in tabs.items() if tab.open), names[0])
-    with tabs[name]:
-        if name == "Members":
-            top = nodes[np.argsort(-score[nodes], kind="stable")[:_MOST_ROWS]]
-            clickable_table(
-                node_facts(view.run, view.reviewed, top, score),
-                NODE_COLUMNS,
-                "members",
-                lambda node: address.put(node=node),
-                300,
-            )
-            return
-        rows = source_rows(graph, graph.ids[nodes], _MOST_ROWS)
-        if name == "Timeline":
-            chart(timeline(rows, graph.mixed_currencies), "timeline")
-        else:
-            st.dataframe(
-                rows, hide_index=True, placeholder="", height=min(300, 35 * len(rows) + 38)
-            )
-        if len(rows) == _MOST_ROWS:
-            text.muted(f"Only the first {_MOST_ROWS:,} rows are shown.")
+def row_panel(view: View, row: int) -> None:
+    run, graph = view.run, view.run.graph
+    score, number = run.row_score(view.ranking, view.alpha), int(graph.row_numbers[row])
+    text.heading(
+        f"Row {number:,}",
+        f"Ranked {np.count_nonzero(score > score[row]) + 1:,} of {len(score):,} rows.",
+        2,
+    )
+    if can_follow(graph):
+        with st.container(horizontal=True, gap="xsmall"):
+            for way, key in (("backwards", "B"), ("forwards", "F")):
+                kwargs = {"follow": way, "open": None}
+                st.button(f"Follow {way}", on_click=address.put, kwargs=kwargs, shortcut=key)
+    text.bullets(row_reasons(run, number))
+    with st.container(horizontal=True, gap="xsmall"):
+        if group := run.by_row.substructure.to_numpy(int, na_value=0)[row]:
+            st.button("Judge its case", type="primary", on_click=open_group, args=[group])
+        for label, end in (("sender", "source"), ("receiver", "target")):
+            st.button(f"Open the {label}", on_click=open_node, args=[graph.events[end].iloc[row]])

@@ -1,24 +1,19 @@
-"""The review queue: groups or nodes, filtered, sorted and cut to a budget."""
+"""The review queue: groups, nodes or rows, and the way from one entry to the next."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+import worklist
 from frame import address, text
 from frame.header import View
-from gadengine.detectors.registry import title
 from gadengine.review.exploration import search
-from gadengine.review.queues import STATUSES, group_queue, node_queue
-from panels.widgets import GROUP_COLUMNS, NODE_COLUMNS, clickable_table
-
-MOST_BUDGET = 5_000
-_SORTS = {
-    "rank": "Rank",
-    "size": "Size",
-    "density": "Density",
-    "amount": "Amount",
-    "known_bad": "Known-bad members",
-    "neighbours": "Links",
-}
+from panels.filters import FILTERS, GROUPS, NODES, ROWS, SAMPLE, Listed, listed
+from worklist import Column
 
 
 def open_group(group: int) -> None:
@@ -29,132 +24,154 @@ def open_node(node: int) -> None:
     address.put(**address.SELECTION | {"centre": node, "node": node})
 
 
-def queue(view: View) -> None:
-    """Shows the queue, and opens its first entry if nothing is open."""
+def open_row(row: int) -> None:
+    address.put(**address.SELECTION | {"row": row})
+
+
+def _short(amount: float) -> str:
+    for size, unit in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if abs(amount) >= 0.9995 * size:
+            return f"{amount / size:.3g}{unit}"
+    return f"{amount:.3g}"
+
+
+def _day(time: Any) -> str:
+    return f"{time.day} {time:%b %y}" if isinstance(time, pd.Timestamp) else f"{time:,g}"
+
+
+_RANK, _STATE = Column("rank", "#", "1.4rem", "number"), Column("state", "State", "4.7rem", "state")
+_AMOUNT = Column("amount", "Amount", "3.3rem", "number", _short)
+_NODE_COLUMNS = [
+    _RANK,
+    Column("node", "Node"),
+    Column("neighbours", "Links", "3rem", "number"),
+    _AMOUNT,
+    _STATE,
+]
+_COLUMNS = {
+    GROUPS: [
+        _RANK,
+        Column("kind", "Kind", kind="what"),
+        Column("size", "Size", "1.9rem", "number"),
+        _AMOUNT,
+        Column("last_time", "Last", "3.9rem", "number", _day),
+        _STATE,
+    ],
+    NODES: _NODE_COLUMNS,
+    SAMPLE: _NODE_COLUMNS,
+    ROWS: [
+        _RANK,
+        Column("parties", "From and to"),
+        _AMOUNT,
+        Column("time", "When", "4.3rem", "number", _day),
+    ],
+}
+
+
+@dataclass(frozen=True)
+class Queue:
+    name: str
+    listed: Listed
+    current: int | None
+    open: Callable[[int], None]
+
+    def step(self, by: int) -> int | None:
+        """An entry that has left the queue, by a verdict or a search, leaves its place behind."""
+        entries = self.listed.table.index
+        if self.current in entries:
+            place = entries.get_loc(self.current) + by
+        else:
+            place = min(st.session_state.get("place", 0), len(entries) - 1) + min(by, 0)
+        return int(entries[place]) if 0 <= place < len(entries) else None
+
+    @property
+    def picked(self) -> list[int]:
+        return [
+            entry for entry in address.numbers("picked", 10**11) if entry in self.listed.table.index
+        ]
+
+    def move_on(self, decided: list[int]) -> None:
+        """To the next entry that is still to review, or else the one before."""
+        table = self.listed.table
+        place = (
+            table.index.get_loc(self.current)
+            if self.current in table.index
+            else st.session_state.get("place", 0)
+        )
+        ahead = pd.concat([table[place:], table[:place][::-1]]).drop(decided, errors="ignore")
+        address.put(picked=None)
+        if len(waiting := ahead.index[ahead["to_review"]]):
+            self.open(int(waiting[0]))
+
+
+def controls(view: View) -> Queue:
+    """Which queue, its filters and the search. It opens the first entry if nothing is open."""
     run = view.run
-    kinds = ["Groups", "Nodes"] if len(run.groups) else ["Nodes"]
-    bar = st.container(horizontal=True, vertical_alignment="center")
-    of_groups = (
-        address.bound(
-            bar.segmented_control,
-            "Queue",
-            "queue",
-            address.choice("queue", kinds),
-            options=kinds,
-            required=True,
-            label_visibility="collapsed",
-            on_switch=address.SELECTION,
-        )
-        == "Groups"
+    names = [GROUPS] * bool(len(run.groups)) + [NODES] + [ROWS] * run.has_rows + [SAMPLE]
+    name = address.bound(
+        st.segmented_control,
+        "Queue",
+        "queue",
+        address.choice("queue", names),
+        options=names,
+        required=True,
+        label_visibility="collapsed",
+        on_switch=address.SELECTION | {"picked": None, "sort": None},
     )
-    with bar.popover("Filter"):
-        table, budgeted = _filtered(view, of_groups)
-    with bar:
-        st.text_input(
-            "Search",
-            key="search",
-            placeholder="Find any id",
-            label_visibility="collapsed",
-            on_change=lambda: _open_best_match(view),
-        )
-    with st.container():
-        _other_matches(view)
+    with st.popover("Filter"):
+        found = listed(view, name)
+        st.button("Clear the filters", on_click=address.put, kwargs=FILTERS)
+    st.text_input(
+        "Search",
+        key="search",
+        placeholder="Find any id",
+        label_visibility="collapsed",
+        on_change=partial(_open_best_match, view),
+        width=170,
+    )
+    _other_matches(view)
 
-    opener = open_group if of_groups else open_node
-    if (
-        address.number("group", len(run.groups) + 1) in (None, 0)
-        and address.number("centre", len(run.graph)) is None
-        and len(table)
-    ):
-        opener(table.index[0])
-    current = (
-        address.number("group", len(run.groups) + 1)
-        if of_groups
-        else address.number("centre", len(run.graph))
-    )
+    opener = {GROUPS: open_group, ROWS: open_row}.get(name, open_node)
+    if all(entry is None for entry in opened(view).values()) and len(found.table):
+        opener(found.table.index[0])
+    current = opened(view)[{GROUPS: "group", ROWS: "row"}.get(name, "centre")]
+    if current in found.table.index:
+        st.session_state["place"] = found.table.index.get_loc(current)
+    return Queue(name, found, current, opener)
+
+
+def opened(view: View) -> dict[str, int | None]:
+    graph = view.run.graph
+    return {
+        "group": address.number("group", len(view.run.groups) + 1) or None,
+        "centre": address.number("centre", len(graph)),
+        "row": address.number("row", len(graph.events)),
+    }
+
+
+def entries(queue: Queue) -> None:
+    table, about, sort = queue.listed
     if table.empty:
-        text.muted("Nothing in the queue passes these filters.")
-        return
-    clickable_table(
-        table,
-        GROUP_COLUMNS if of_groups else NODE_COLUMNS,
-        "queue-table",
-        opener,
-        230,
-        -1 if current is None else current,
-    )
-
-    # An entry that has left the queue, by a verdict or a search, leaves its place behind.
-    if current in table.index:
-        place = st.session_state["place"] = table.index.get_loc(current)
-        steps = {"Previous": place - 1, "Next": place + 1}
+        text.notice("Nothing is left to review here. Filter can show more, or raise the budget.")
     else:
-        place = min(st.session_state.get("place", 0), len(table) - 1)
-        steps = {"Previous": place - 1, "Next": place}
-    done = budgeted["status"].isin(["confirmed", "dismissed"]).sum()
-    filtered = " (filtered)" if address.get("status") or address.get("kind") else ""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        text.muted(f"{done:,} of {len(budgeted):,} reviewed{filtered}")
-        for label, target in steps.items():
-            within = 0 <= target < len(table)
+        worklist.show(
+            table,
+            _COLUMNS[queue.name],
+            queue.current,
+            sort,
+            None if queue.name == ROWS else queue.picked,
+            opened=queue.open,
+            sorted=lambda column: address.put(sort=column),
+            picked=lambda chosen: address.put(picked=",".join(map(str, chosen)) or None),
+        )
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        for label, by, key in (("Previous", -1, "K"), ("Next", 1, "J")):
+            target = queue.step(by)
             st.button(
-                label,
-                disabled=not within,
-                on_click=opener,
-                args=[table.index[target] if within else 0],
+                label, disabled=target is None, on_click=queue.open, args=[target], shortcut=key
             )
-
-
-def _filtered(view: View, of_groups: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The queue as shown, and everything within the budget whatever its status."""
-    budget = address.bound(
-        st.number_input,
-        "Review budget: the top K",
-        "budget",
-        address.number("budget", MOST_BUDGET + 1) or 100,
-        min_value=1,
-        max_value=MOST_BUDGET,
-        step=10,
-    )
-    if of_groups:
-        table = group_queue(view.run, view.reviewed, view.alpha, view.ranking).set_index(
-            "substructure", drop=False
-        )
-        sources = sorted(
-            table["detector"].unique(), key=lambda name: name != view.run.proposer(view.ranking)
-        )
-        source = address.bound(
-            st.selectbox,
-            "Found by",
-            "source",
-            address.choice("source", sources),
-            on_switch=address.SELECTION,
-            options=sources,
-            format_func=title,
-        )
-        table = table[table["detector"] == source]
-        table = _keep(table, "kind", sorted(table["kind"].unique())).head(budget)
-    else:
-        table = node_queue(view.run, view.reviewed, budget, view.alpha, view.ranking)
-    shown = _keep(table, "status", list(STATUSES))
-    sorts = [name for name in _SORTS if name in table]
-    order = address.bound(
-        st.selectbox,
-        "Sort by",
-        "sort",
-        address.choice("sort", sorts),
-        options=sorts,
-        format_func=_SORTS.get,
-    )
-    return shown.sort_values(order, ascending=order == "rank", kind="stable"), table
-
-
-def _keep(table: pd.DataFrame, column: str, options: list[str]) -> pd.DataFrame:
-    chosen = [value for value in (address.get(column) or "").split(",") if value in options]
-    address.bound(
-        st.multiselect, column.capitalize(), column, chosen, options=options, placeholder="Any"
-    )
-    return table[table[column].isin(chosen)] if chosen else table
+        if queue.name != SAMPLE:
+            text.muted(about)
 
 
 def _open_best_match(view: View) -> None:
@@ -180,4 +197,5 @@ def _other_matches(view: View) -> None:
             key="match",
             label_visibility="collapsed",
             on_change=lambda: open_node(st.session_state["match"]),
+            width=190,
         )

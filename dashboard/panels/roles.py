@@ -38,7 +38,7 @@ def roles(found: Preview, choices: dict[str, Any]) -> None:
 
 def _table_of(option: Option, found: Preview) -> str | None:
     """Without a label table, the node table holds the labels."""
-    its_own = option.name.startswith(("labels_", "label_"))
+    its_own = option.name.startswith(("labels_", "label_", "allow_"))
     if option.table == "labels" and "labels" not in found.tables and not its_own:
         return "nodes"
     return option.table

@@ -14,8 +14,8 @@ from gadengine.errors import InputError
 from gadengine.package import VERSION
 
 COMMANDS = (
-    "detect", "inspect", "dashboard", "report", "export", "runs", "detectors", "inject", "study",
-    "sample",
+    "detect", "inspect", "dashboard", "explain", "verdict", "audit", "report", "export", "runs",
+    "projects", "detectors", "inject", "study", "sample",
 )  # fmt: skip
 
 

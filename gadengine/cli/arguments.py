@@ -13,6 +13,8 @@ from gadengine.options import Injection, Option, ReadOptions, RunOptions, flag, 
 
 if TYPE_CHECKING:
     from gadengine.graph import Graph
+    from gadengine.runs.run import Run
+    from gadengine.store.verdicts import Verdicts
 
 RUN_HELP = "A run's folder, or its id from `gadengine runs`."
 names = Option((), kind=tuple).parse
@@ -95,11 +97,30 @@ def ratio(text: str) -> tuple[int, int]:
     return int(topology), int(attribute)
 
 
-def add_run(parser: ArgumentParser, output: str) -> None:
+def add_run(parser: ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN", help=RUN_HELP)
+
+
+def add_ranking(parser: ArgumentParser) -> None:
+    parser.add_argument("--ranking", default="score", help="A detector's, in place of the default.")
     add_options(parser, RunOptions, "alpha", defaults=False)
     parser.set_defaults(alpha=None)
-    add_output(parser, output)
+
+
+def add_group(parser: Any) -> None:
+    parser.add_argument("--group", type=int, metavar="N", help="A substructure of this run.")
+    parser.add_argument("--case", type=int, metavar="N", help="The group that has this case.")
+
+
+def open_run(given: Namespace) -> tuple[Run, Verdicts]:
+    """It also turns any ``case`` into its ``group``."""
+    library = gadengine.Library()
+    run = library.filed(gadengine.load_run(run_folder(given.run)))
+    if getattr(given, "case", None) is not None:
+        if not len(found := run.groups["substructure"][run.groups["case"] == given.case]):
+            raise InputError(f"This run has no case {given.case}.")
+        given.group = int(found.iloc[0])
+    return run, library.verdicts(run)
 
 
 def run_folder(name: str) -> Path:

@@ -13,6 +13,7 @@ from gadengine.cli.arguments import (
     chosen,
     names,
     read_input,
+    run_folder,
 )
 from gadengine.cli.output import progress_bars, say
 from gadengine.detectors.registry import DETECTORS, default_detectors, detector_class, title
@@ -39,6 +40,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_options(parser, RunOptions)
     parser.add_argument(
+        "--project", metavar="NAME", help="Default: the one that the data continues, or a new one."
+    )
+    parser.add_argument(
+        "--model", metavar="RUN", help="Score with what that run learned, without training."
+    )
+    parser.add_argument(
+        "--no-verdicts", action="store_true", help="Do not learn from the project's verdicts."
+    )
+    parser.add_argument(
         "--out", type=Path, metavar="RUN", help="A folder. Default: among your saved runs."
     )
 
@@ -49,14 +59,23 @@ def run(given: Namespace) -> None:
     options = RunOptions(**chosen(given, RunOptions))
     if given.out is not None:
         check_destination(given.out)
+    library, model = (
+        gadengine.Library(),
+        given.model and gadengine.load_run(run_folder(given.model)),
+    )
     with progress_bars() as progress:
         progress("reading", 0)
         graph = read_input(given)
         progress("reading", 1)
-        detectors = _detectors(given, labelled=graph.labels is not None)
-        found = gadengine.detect(graph, detectors, **vars(options), progress=progress)
+        project = {"project": given.project, "informed": not given.no_verdicts}
+        detectors = None
+        if given.detectors or given.set:
+            detectors = _detectors(given, library.can_learn(graph, **project))
+        found = library.detect(
+            graph, detectors, **project, **vars(options), model=model, progress=progress
+        )
         progress("saving", 0)
-        saved = given.out or gadengine.Library().save(found)
+        saved = given.out or library.save(found)
         if given.out is not None:
             gadengine.save_run(found, given.out)
         progress("saving", 1)
@@ -96,11 +115,17 @@ def _value(column: str, source: str, setting: str, text: str) -> Any:
 
 
 def _summarise(found: Any) -> None:
-    say(*gadengine.io.describe(found.graph), *found.notes, "", found.blend.reason)
-    for group in found.substructures().head(3).itertuples():
+    say(*gadengine.io.describe(found.graph), *found.notes, "", found.describe_ranking())
+    for group in (
+        found.substructures()
+        .query("status == 'unreviewed' or change == 'changed'")
+        .head(3)
+        .itertuples()
+    ):
         weak = ", a weak lead" * (group.lead == "weak")
         reason = gadengine.group_reasons(found, group.substructure)[0]
-        say(f"  Group {group.substructure} ({group.kind}{weak}): {reason}")
+        about = f"case {group.case}, {group.change}; {group.kind}{weak}"
+        say(f"  Group {group.substructure} ({about}): {reason}")
     for comparison in filter(None, (found.evaluate_rows(), found.evaluate())):
         width = max(len(title(name)) for name in comparison.scores) + 3
         say("", f"Measured on {comparison.basis}:", f"  {'':{width}}{'AUC':23}Average precision")

@@ -30,6 +30,7 @@ class Needs:
         device: Whether it runs on the torch device.
         feature_copies: Its memory, in copies of the feature matrix.
         bytes_a_node: Its memory besides.
+        any_label: Whether it needs a label, of either class.
 
     Example:
         >>> gadengine.Needs(anomalous=5, normal=5).labels
@@ -43,10 +44,11 @@ class Needs:
     device: bool = False
     feature_copies: int = 5
     bytes_a_node: int = 0
+    any_label: bool = False
 
     @property
     def labels(self) -> bool:
-        return bool(self.anomalous or self.normal)
+        return bool(self.anomalous or self.normal or self.any_label)
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,7 @@ class Detector:
             graph: The graph to learn from.
 
         Example:
-            >>> trees = gadengine.make_detector("trees", trees=5, boosting_rounds=5)
+            >>> trees = gadengine.make_detector("trees", boosting_rounds=5)
             >>> trees.fit(gadengine.sample_graph()) is trees
             True
         """
@@ -206,6 +208,8 @@ def unmet_need(detector: Detector, graph: Graph, supervision: Supervision) -> st
             f"{needs.anomalous} anomalous and {needs.normal} normal labels to learn from, "
             f"and has {have[0]} and {have[1]}"
         )
+    if needs.any_label and not sum(have):
+        return "a label to learn from"
     return "node attributes" if needs.attributes and not graph.has_attributes else None
 
 

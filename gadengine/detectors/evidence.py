@@ -9,9 +9,12 @@ from gadengine.detectors.registry import WITHOUT_LABELS, make_detector
 from gadengine.features import Features
 from gadengine.features.encoding import TableEncoder
 from gadengine.features.rows import Columns
-from gadengine.graph import Graph
+from gadengine.graph import NORMAL, Graph
 from gadengine.kernels.lists import highest_at
 
+PRIOR_SLOPE = 4.0
+"""Until labels say otherwise, the odds of being anomalous grow by this power of the score."""
+SUSPICION = "label-free score"
 _IN_WORDS = {
     "topology": "score for being in a group",
     "attribute": "score for being odd",
@@ -30,6 +33,16 @@ def label_free_evidence(graph: Graph) -> Detection:
 def keep_evidence(graph: Graph, found: Detection) -> None:
     if "rows" in found.tables or not graph.has_flows:  # a run of format 1 scored no rows
         graph.memo["evidence"] = found
+
+
+def log_suspicion(found: Detection) -> np.ndarray:
+    return np.log(found.score() + 0.01)
+
+
+def coverage(score: np.ndarray, labels: np.ndarray) -> float:
+    """1 where normal labels are spread over a ranking, and 0 where all come from its top."""
+    normal = score[labels == NORMAL]
+    return min(3 * float(np.mean(normal <= np.median(score))), 1) if len(normal) else 0
 
 
 def named(evidence: pd.DataFrame) -> Columns:

@@ -1,27 +1,66 @@
-"""Guilt by association: what a handful of known-bad nodes can teach."""
+"""Guilt by association: what a handful of labels, of one class or both, add to the evidence."""
 
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.sparse as sp
 
 from gadengine.detectors.contract import Detector, Needs
-from gadengine.graph import ANOMALOUS, Graph
+from gadengine.detectors.evidence import PRIOR_SLOPE, label_free_evidence, log_suspicion
+from gadengine.features import Features
+from gadengine.graph import ANOMALOUS, NORMAL, Graph, symmetric_adjacency
 from gadengine.graph.splits import Supervision
-from gadengine.kernels.neighbourhoods import neighbour_mean, two_hop_mean
+from gadengine.kernels.neighbourhoods import neighbour_mean, neighbour_sum, two_hop_mean
+
+_USUAL_LIFT = np.array([1, 1.2, 3, 8])
+"""How many times likelier it is to be bad when far, two steps away, linked, or linked twice."""
+_KNOWN = 10  # nats for a node's own label
 
 
 @dataclass
 class Proximity(Detector):
-    """How near a node is to those known to be bad.
+    """The label-free evidence, raised near known-bad nodes and lowered near known-good ones.
 
-    The score is the root of the chance that a walk of one or two steps ends on a known-bad node
-    other than its start. The labels are those of the graph that is scored.
+    Scores are log-odds, but for a constant. The labels are those of the graph that is scored.
     """
 
     name = "proximity"
-    needs = Needs(anomalous=1)
+    needs = Needs(any_label=True, evidence=True)
 
     def score(self, graph: Graph) -> np.ndarray:
-        bad = (Supervision.of(graph).labels == ANOMALOUS).astype(np.float32)
-        near = neighbour_mean(graph.adjacency, bad)
-        return np.sqrt((near + two_hop_mean(graph.adjacency, bad, near).clip(0).round(6)) / 2)
+        labels, links = Supervision.of(graph).labels, _telling_links(graph)
+        suspicion, bad, good = (
+            log_suspicion(label_free_evidence(graph)),
+            labels == ANOMALOUS,
+            labels == NORMAL,
+        )
+        odds = PRIOR_SLOPE * suspicion + _KNOWN * (1.0 * bad - good)
+        odds -= np.log(2) * neighbour_mean(links, good.astype(np.float32))
+        if not bad.any():
+            return odds
+        # What ranks high anyway is no news: the evidence has counted its neighbours already.
+        news = np.mean(suspicion[bad] < np.quantile(suspicion, 0.95))
+        return odds + _nats(links, bad, _USUAL_LIFT ** (0.5 + 1.5 * news))
+
+
+def _telling_links(graph: Graph) -> sp.csr_array:
+    """Among payments, first contacts: a launderer's landlord and employer are no suspects."""
+    if not graph.has_flows or "amount" not in graph.events:
+        return graph.adjacency
+    rows = Features.of(graph).rows
+    source, target = rows.ends.values()
+    in_scheme = label_free_evidence(graph).tables["rows"]["topology"].to_numpy() > 1
+    telling = (rows.one_off | in_scheme) & (source != target)
+    links = symmetric_adjacency(source[telling], target[telling], len(graph))
+    return links if graph.identifiers is None else (links + graph.identifiers.links).tocsr()
+
+
+def _nats(links: sp.csr_array, known: np.ndarray, most: np.ndarray) -> np.ndarray:
+    """The lift at each nearness is the usual one, until the known show theirs among each other."""
+    marks = known.astype(np.float32)
+    linked = neighbour_sum(links, marks).clip(0, 2).astype(int)
+    two_steps = two_hop_mean(links, marks, neighbour_mean(links, marks)) > 1e-6
+    nearness = np.where(linked > 0, linked + 1, two_steps)
+    expected = np.bincount(nearness, minlength=4) * known.mean()
+    lift = (np.bincount(nearness[known], minlength=4) + _USUAL_LIFT) / (expected + 1)
+    return np.log(np.clip(lift / lift[0], 1, most))[nearness]

@@ -94,6 +94,10 @@ def payment_network(
     names = _names(world["segment"], rng)
     payments = pd.concat([payments, *_look_alikes(world, rng), *_laundering(world, labels, rng)])
     payments = payments[payments["sender"] != payments["receiver"]]
+    honest = world.index[world["segment"].isin(PERSONAL) & (labels["is_fraud"] == 0)]
+    odd = rng.choice(honest, labels["anomaly_type"].isin(LAUNDERING).sum() // 4, replace=False)
+    labels.loc[odd] = 1, "odd attributes", 0  # one for every four members, as in the other schemes
+    _make_odd(profiles, odd, rng)
 
     transactions = pd.DataFrame(
         {

@@ -24,7 +24,7 @@ def sample_graph(labels: bool = True) -> Graph:
 
     Example:
         >>> int(gadengine.sample_graph().labels.sum())
-        195
+        206
     """
     payments, accounts, truth = sample_files()
     return replace(read_graph(payments, accounts, truth if labels else None), title=SAMPLE_TITLE)

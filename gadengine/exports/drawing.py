@@ -14,6 +14,7 @@ from gadengine.graph import Graph, Identifiers, neighbours_at
 from gadengine.graph.money import sums_in_words
 from gadengine.review.exploration import rows_among
 from gadengine.runs.run import Run, member_positions, member_roles
+from gadengine.wording import number
 
 MOST_MEMBERS = 60
 MOST_CONTEXT = 30
@@ -26,7 +27,7 @@ class Drawing:
     """Indexed by position: ``label``, ``role`` (member, path, expanded or context), ``x``, ``y``,
     ``score``, and ``heat``, which runs from 0 for the lowest node to 1 for the highest."""
     edges: pd.DataFrame
-    """``source``, ``target``, ``rows``, ``in_flow``, and the rest of ``merged_edges``."""
+    """``source``, ``target``, ``rows``, ``in_flow``, ``marked``, and as ``merged_edges``."""
     directed: bool
     notes: list[str]
 
@@ -41,10 +42,12 @@ def draw(
     expanded: Sequence[int] = (),
     paths: Sequence[np.ndarray] = (),
     during: tuple[Any, Any] | None = None,
+    marked: int | None = None,
 ) -> Drawing:
     """A substructure, a node or some rows, and what the user opened, all by position.
 
-    Only the rows ``during`` two times are drawn, while nodes keep their places.
+    Only the rows ``during`` two times are drawn, while nodes keep their places. The pair of
+    a ``marked`` row stands out.
     """
     graph, notes = run.graph, []
     group = pd.Series({"kind": "node"})
@@ -118,6 +121,10 @@ def draw(
     dim = [position for position, role in canvas.roles.items() if role == "context"]
     edges = _edges(graph, nodes, rows, during)
     edges = edges[~(edges["source"].isin(dim) & edges["target"].isin(dim))]
+    ends = graph.events[["source", "target"]].iloc[[] if marked is None else [marked]]
+    edges = edges.assign(
+        marked=edges["source"].isin(ends["source"]) & edges["target"].isin(ends["target"])
+    )
     return Drawing(pd.DataFrame(table, index=nodes), edges, graph.directed, notes)
 
 
@@ -187,12 +194,12 @@ class _Canvas:
 
     def add(self, nodes: np.ndarray, anchors: np.ndarray, role: str) -> None:
         """Place each node outside the first anchor that it is linked to."""
-        for number, node in enumerate(nodes):
+        for turn, node in enumerate(nodes):
             row = neighbours_at(self.graph, node)
             anchor = anchors[
                 np.argmax(row.take(np.searchsorted(row, anchors), mode="clip") == anchors)
             ]
-            self.place(node, self.places[anchor], role, np.exp(2j * np.pi * number / len(nodes)))
+            self.place(node, self.places[anchor], role, np.exp(2j * np.pi * turn / len(nodes)))
 
     def place(self, node: int, anchor: complex, role: str, heading: complex = 1) -> None:
         outward = 1.7 * anchor / abs(anchor) if anchor else 4.5 * heading
@@ -207,3 +214,11 @@ class _Canvas:
         self.roles |= {
             int(node): role for node in nodes if self.roles.get(node, "member") != "member"
         }
+
+
+def edge_words(edge: dict[str, Any]) -> str:
+    """What stands on its arrow."""
+    if isinstance(sums := edge.get("amounts"), str):
+        return sums.replace(" and ", "\n").replace(", ", "\n")
+    value = edge.get("amount", edge.get("rating", np.nan))
+    return "" if np.isnan(value) else number(value)

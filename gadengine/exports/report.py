@@ -4,32 +4,41 @@ from importlib.resources import files
 
 import jinja2
 import numpy as np
+import pandas as pd
 
 from gadengine import wording
 from gadengine.detectors.registry import title
-from gadengine.exports.drawing import Drawing, draw
+from gadengine.exports.drawing import Drawing, draw, edge_words
 from gadengine.io import describe
 from gadengine.palette import HEAT, heat_colour
+from gadengine.review.cases import case_history
 from gadengine.review.queues import group_queue, node_queue
-from gadengine.review.reasons import group_reasons, group_rows, node_reasons
-from gadengine.runs.run import Run
+from gadengine.review.reasons import group_reasons, group_rows, kind_in_words, node_reasons
+from gadengine.runs.run import Run, member_roles
 from gadengine.store.verdicts import Verdicts
 
 _RADIUS = 13
 _ROWS = 100
+_LABELLED = 30
 
 
 def html_report(
-    run: Run, verdicts: Verdicts, alpha: float | None = None, top: int = 10, ranking: str = "score"
+    run: Run,
+    verdicts: Verdicts,
+    alpha: float | None = None,
+    top: int = 10,
+    ranking: str = "score",
+    group: int | None = None,
 ) -> str:
     """Every confirmed group, then the highest that were not dismissed, and the highest nodes.
 
     Args:
         run: The run.
-        verdicts: ``Library.verdicts`` of its graph.
+        verdicts: ``Library.verdicts`` of the run.
         alpha: As for ``Run.score``.
         top: How many groups and nodes to show.
         ranking: As for ``Run.score``.
+        group: Report on this group's case alone, with its history and every source row.
 
     Example:
         >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
@@ -38,30 +47,35 @@ def html_report(
         3
     """
     labels, standing, score = verdicts.labels(), verdicts.standing(), run.score(ranking, alpha)
-    queue = group_queue(run, labels, alpha, ranking)
-    queue = queue[(queue["detector"] == run.proposer(ranking)) | (queue["status"] == "confirmed")]
-    confirmed, undecided = (
-        queue.query("status == 'confirmed'"),
-        queue.query("status not in ['confirmed', 'dismissed']"),
-    )
-    groups = []
-    for group in [
-        *confirmed.to_dict("records"),
-        *undecided.head(max(top - len(confirmed), 0)).to_dict("records"),
-    ]:
-        number = group["substructure"]
-        members = run.members_of(number)
-        group |= {
-            "reasons": group_reasons(run, number),
-            "members": members[:_ROWS],
-            "notes": standing["note"][
-                standing["node"].isin(members) & (standing["note"] != "")
-            ].unique(),
-            "picture": _picture(draw(run, score, substructure=number)),
-            "rows": group_rows(run, number, _ROWS),
-        }
-        groups.append(group)
-    nodes = node_queue(run, labels, top, alpha, ranking)
+    queue, history = group_queue(run, verdicts, alpha, ranking), verdicts.history()
+    if group is None:
+        confirmed = queue[queue["status"] == "confirmed"]
+        undecided = queue[
+            (queue["detector"] == run.proposer(ranking)) & (queue["status"] == "unreviewed")
+        ]
+        queue = pd.concat([confirmed, undecided.head(max(top - len(confirmed), 0))])
+    else:
+        queue, top = queue[queue["substructure"] == group], 0
+        history = case_history(history, run.members_of(group), queue["case"].item())
+    groups, most = [], _ROWS if group is None else None
+    for case in queue.to_dict("records"):
+        number = case["substructure"]
+        roles, rows = member_roles(run, number), group_rows(run, number, most)
+        notes = standing["note"][standing["node"].isin(roles.index) & (standing["note"] != "")]
+        groups.append(
+            case
+            | {
+                "reasons": group_reasons(run, number),
+                "members": [
+                    f"{node} ({role})" if role else node for node, role in roles[:most].items()
+                ],
+                "notes": notes.unique(),
+                "picture": _picture(draw(run, score, substructure=number)),
+                "source_rows": rows.astype(object).where(rows.notna(), ""),
+                "cut": len(rows) == most,
+            }
+        )
+    nodes = node_queue(run, labels, max(top, 1), alpha, ranking)[:top]
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     template = environment.from_string(
         files("gadengine.exports").joinpath("report.html").read_text("utf-8")
@@ -71,12 +85,14 @@ def html_report(
         ranking=ranking,
         alpha=run.settings["alpha"] if alpha is None else alpha,
         what_was_read=describe(run.graph),
-        comparison=run.evaluate(alpha),
+        comparison=run.evaluate(alpha) if group is None else None,
         groups=groups,
         nodes=nodes.assign(reasons=[node_reasons(run, node)[:4] for node in nodes["node"]]).to_dict(
             "records"
         ),
-        verdicts=verdicts.log().to_dict("records"),
+        verdicts=history.astype(object).where(history.notna(), None).to_dict("records"),
+        one_case=group is not None,
+        kind_in_words=kind_in_words,
         heat=HEAT,
         radius=_RADIUS,
         wording=wording,
@@ -95,7 +111,10 @@ def _picture(drawing: Drawing) -> dict[str, object]:
         end -= (end - start) / abs(end - start) * _RADIUS
         dim = nodes["dim"][edge.source] or nodes["dim"][edge.target]
         style = ("dim" if dim else "flow" if edge.in_flow else "") + " shared" * (not edge.rows)
-        lines.append((*np.round([start.real, start.imag, end.real, end.imag]), style))
+        words = (
+            edge_words(edge._asdict()) if edge.in_flow and len(drawing.edges) <= _LABELLED else ""
+        )
+        lines.append((*np.round([start.real, start.imag, end.real, end.imag]), style, words))
     box = (
         nodes["x"].min() - 70,
         nodes["y"].min() - 30,

@@ -9,65 +9,90 @@ import pandas as pd
 
 from gadengine.errors import InputError
 from gadengine.exports.drawing import merged_edges
+from gadengine.exports.rankings import MOST_EXPLAINED, Rankings
 from gadengine.review.exploration import rows_among
-from gadengine.review.queues import group_queue, node_facts
+from gadengine.review.queues import node_facts
+from gadengine.review.reasons import group_rows
 from gadengine.runs.run import Run, member_positions
 from gadengine.store.files import write_csv
 from gadengine.store.verdicts import Verdicts
 
-TABLES = ("scores", "substructures", "members", "rows", "verdicts")
+TABLES = ("scores", "substructures", "members", "rows", "verdicts", "history")
 TABLE_FORMATS = ("csv", "parquet")
 GROUP_FORMATS = ("graphml", "gexf")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def export_table(
-    run: Run, verdicts: Verdicts, table: str, form: str, alpha: float | None = None
+    run: Run,
+    verdicts: Verdicts,
+    table: str,
+    form: str,
+    alpha: float | None = None,
+    ranking: str = "score",
+    top: int | None = None,
 ) -> bytes:
     """A table as the bytes of a file. CSV is made safe for spreadsheets; Parquet is exact.
 
+    Rankings come with each entry's case, status and reasons.
+
     Args:
         run: The run.
-        verdicts: ``Library.verdicts`` of its graph.
-        table: ``scores``, ``substructures``, ``members`` or ``verdicts``.
+        verdicts: ``Library.verdicts`` of the run.
+        table: ``scores``, ``substructures``, ``members``, ``rows``, ``verdicts`` or ``history``.
         form: ``csv`` or ``parquet``.
         alpha: As for ``Run.score``.
+        ranking: Likewise.
+        top: Cut a ranking to so many, all with reasons. Otherwise the first 100 have them.
 
     Example:
         >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
-        >>> verdicts = gadengine.Library().verdicts(run.graph)
-        >>> gadengine.exports.export_table(run, verdicts, "members", "csv").splitlines()[0]
-        b'substructure,node,role'
+        >>> verdicts = gadengine.Library().verdicts(run)
+        >>> gadengine.exports.export_table(run, verdicts, "scores", "csv", top=2).splitlines()[0]
+        b'node,rank,score,rings,case,status,reasons'
     """
+    if top is not None and not 1 <= top <= MOST_EXPLAINED:
+        raise InputError(f"The top is 1 to {MOST_EXPLAINED:,}. Leave it out for the whole ranking.")
+    rankings = Rankings(run, verdicts, alpha, ranking, top)
     makers = {
-        "scores": lambda: run.scores(alpha),
-        "substructures": lambda: group_queue(run, verdicts.labels(), alpha),
+        "scores": rankings.nodes,
+        "substructures": rankings.groups,
         "members": run.members,
-        "rows": lambda: run.rows(alpha),
+        "rows": rankings.rows,
         "verdicts": lambda: verdicts.standing()[["node", "verdict", "note", "time"]],
+        "history": lambda: _history(verdicts),
     }
     if table not in makers or form not in TABLE_FORMATS:
         raise InputError(
             f"Export one of {', '.join(TABLES)} as .csv or .parquet, not {table} as .{form}."
         )
+    return _as_file(makers[table](), form)
+
+
+def _history(verdicts: Verdicts) -> pd.DataFrame:
+    history = verdicts.history().drop(columns="seen")
+    return history.assign(nodes=[", ".join(nodes) for nodes in history["nodes"]])
+
+
+def _as_file(table: pd.DataFrame, form: str) -> bytes:
     buffer = io.BytesIO()
     if form == "csv":
-        write_csv(makers[table](), buffer)
+        write_csv(table, buffer)
     else:
-        makers[table]().to_parquet(buffer, index=False)
+        table.to_parquet(buffer, index=False)
     return buffer.getvalue()
 
 
 def export_group(
     run: Run, verdicts: Verdicts, substructure: int, form: str, alpha: float | None = None
 ) -> bytes:
-    """A whole group as the bytes of a file for Gephi.
+    """A whole group as the bytes of a file: its source rows, or a graph for Gephi.
 
     Args:
         run: The run.
-        verdicts: ``Library.verdicts`` of its graph.
+        verdicts: ``Library.verdicts`` of the run.
         substructure: The group's number.
-        form: ``graphml`` or ``gexf``.
+        form: ``csv``, ``parquet``, ``graphml`` or ``gexf``.
         alpha: As for ``Run.score``.
 
     Example:
@@ -78,8 +103,10 @@ def export_group(
     """
     import networkx as nx
 
+    if form in TABLE_FORMATS:
+        return _as_file(group_rows(run, substructure), form)
     if form not in GROUP_FORMATS:
-        raise InputError(f"A group exports as .graphml or .gexf, not .{form}.")
+        raise InputError(f"A group exports as .csv, .parquet, .graphml or .gexf, not .{form}.")
     graph, members = run.graph, member_positions(run, substructure)
     nodes = node_facts(run, verdicts.labels(), members, run.score(alpha=alpha)).rename(
         columns={"label": "class"}

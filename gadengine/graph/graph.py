@@ -187,6 +187,11 @@ class Graph:
         )
 
     @property
+    def planted(self) -> bool:
+        """Whether it is a test copy that ``inject`` made."""
+        return "planted_nodes" in self.import_report.counts
+
+    @property
     def dated(self) -> bool:
         """Whether times are dates, not steps."""
         return "time" in self.events and self.events["time"].dtype.kind == "M"

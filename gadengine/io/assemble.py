@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from gadengine import wording
 from gadengine.errors import InputError
-from gadengine.graph import UNASSIGNED, UNKNOWN, Graph, changed
+from gadengine.graph import ANOMALOUS, UNASSIGNED, UNKNOWN, Graph, changed
 from gadengine.io.attributes import split_columns, split_matrix
 from gadengine.io.draft import ImportDraft, listed, unused
 from gadengine.io.identifiers import Holding, as_identifiers, linking_columns
@@ -58,6 +58,8 @@ def assemble(
             table = pd.concat([dense, table], axis=1) if table.size else dense
     pairs = graph.event_adjacency.nnz // 2
     draft.counts |= {"edges_of_rows": pairs, "repeats_merged": len(graph.edges) - pairs}
+    if dataset.planted and graph.labels is not None:
+        draft.counts["planted_nodes"] = int(np.sum(graph.labels == ANOMALOUS))
     return changed(graph, attributes=table, sparse_attributes=sparse)
 
 

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 
 from gadengine.graph import UNKNOWN, Graph, as_numbers
 from gadengine.io.matrices import ANOMALY_TYPES, MASKS
-from gadengine.wording import SIGNATURE
+from gadengine.wording import PLANTED, SIGNATURE
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
@@ -93,7 +93,9 @@ def to_mat(graph: Graph) -> bytes:
     if not names.equals(pd.RangeIndex(len(graph)).astype(str)):
         arrays["name"] = names.to_numpy(str)
     scipy.io.savemat(file := io.BytesIO(), arrays, do_compression=True, oned_as="column")
-    header = f"MATLAB 5.0 MAT-file. {SIGNATURE}".ljust(_HEADER_TEXT).encode()
+    header = f"MATLAB 5.0 MAT-file. {SIGNATURE} {PLANTED * graph.planted}".ljust(
+        _HEADER_TEXT
+    ).encode()
     return header + file.getvalue()[_HEADER_TEXT:]
 
 

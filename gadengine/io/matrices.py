@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from gadengine.io.draft import listed, unused
 from gadengine.io.files import File, reading
 from gadengine.io.limits import check_claim, check_graph_size, check_unpacked
 from gadengine.io.table import ENDS, Dataset, table_of
+from gadengine.wording import PLANTED
 
 ADJACENCY = ("network", "adj", "adjacency", "adj_matrix", "a", "homo")
 EDGE_LIST = ("edge_index", "edges")
@@ -40,7 +42,8 @@ def read_mat(file: File) -> Dataset:
                 check_unpacked(file.name, math.prod(shape), file.path.stat().st_size)
             check_claim(file.name, max(shape), "rows", f" in {variable}")
         arrays = scipy.io.loadmat(str(file.path), appendmat=False)
-        return from_arrays(file.name, {k: v for k, v in arrays.items() if not k.startswith("__")})
+        found = from_arrays(file.name, {k: v for k, v in arrays.items() if not k.startswith("__")})
+        return replace(found, planted=PLANTED.encode() in arrays["__header__"])
 
 
 def read_npz(file: File) -> Dataset:

@@ -1,5 +1,6 @@
 """What node and label tables say of the nodes: labels, split, names and attributes."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -30,6 +31,8 @@ from gadengine.io.table import Table, to_series, without_gaps
 
 _TELLING = words.FRAUD | words.RING
 _REVEALS = "it gives the label away"
+
+_ALLOW_LIST = re.compile(r"allow|white.?list|trusted|known.?good", re.IGNORECASE)
 
 
 def describe_nodes(
@@ -122,13 +125,18 @@ def _labelled(
 def _labels_by_node(holder: NodeTable, column: str, draft: ImportDraft) -> np.ndarray:
     table, matched = holder.table, holder.nodes >= 0
     given = read_labels(table, column, draft)
+    is_allow_list = draft.options.allow_list
+    if is_allow_list is None:
+        is_allow_list = not column and bool(_ALLOW_LIST.search(table.name))
+    if is_allow_list and not column:
+        given = np.full_like(given, NORMAL)
     labels = np.full(len(holder.rows), UNKNOWN, np.int8)
     np.maximum.at(labels, holder.nodes[matched], given[matched])
     overruled = holder.nodes[matched & (given == NORMAL) & (labels[holder.nodes] == ANOMALOUS)]
     if len(overruled):
         nodes = wording.count(len(set(overruled)), "node")
         draft.note(table, f"of both labels on {nodes}, anomalous wins.")
-    if not draft.partial and ((labels != ANOMALOUS).all() or (labels == ANOMALOUS).all()):
+    if not draft.partial and np.ptp(labels) == 0:
         which = "every" if labels[0] == ANOMALOUS else "no"
         raise InputError(
             f"{table.name} marks {which} node of the graph as anomalous, and labels need two "
@@ -136,8 +144,11 @@ def _labels_by_node(holder: NodeTable, column: str, draft: ImportDraft) -> np.nd
             "and --label '' for a node table."
         )
     if NORMAL not in labels:
-        meaning = "The other nodes are unknown, not normal."
-        draft.notes.append(f"{table.name} lists anomalies only. {meaning}")
+        draft.notes.append(
+            f"{table.name} lists anomalies only. The other nodes are unknown, not normal."
+        )
+    elif ANOMALOUS not in labels:
+        draft.notes.append(f"{table.name} lists normal nodes only. The other nodes are unknown.")
     return labels
 
 

@@ -133,6 +133,8 @@ class Dataset:
     """An attribute matrix with a row for each row of ``nodes``."""
     splits: np.ndarray | None = None
     """A column for each ready-made split, likewise."""
+    planted: bool = False
+    """Whether ``inject`` wrote it."""
 
 
 def table_of(name: str, columns: Iterable[tuple[Any, Any]], **details: Any) -> Table:

@@ -159,9 +159,10 @@ def _as_soon(side: _Side, taken: np.ndarray, came: _Side, last: int) -> float:
         rarest = max(rarest, side.high[at, 1])
     if lag * len(side.row) * rarest >= number:
         return 1.0
-    around = side.high[max(far - _NEAR, 0) : far + _NEAR, 1]
-    for share in around:  # the account's own habits count, if they are larger than the graph's
-        own += share <= rarest
+    # The account's own habits count, if larger than the graph's. A payroll keeps to its dates.
+    around = range(max(far - _NEAR, 0), min(far + _NEAR, len(side.row)))
+    for at in around:
+        own += side.high[at, 1] <= rarest and (side.standing[far] or not side.standing[at])
     expected = lag * len(side.row) * max(own / len(around), rarest)
     if expected >= number:
         return 1.0

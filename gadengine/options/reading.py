@@ -129,6 +129,13 @@ class ReadOptions:
         most=LARGEST_SEED,
     )
 
+    allow_list: bool | None = option(
+        None,
+        "Whether a label file of bare ids lists known-good nodes; by default, if so named.",
+        kind=bool,
+        table="labels",
+    )
+
     def __post_init__(self) -> None:
         check_options(self)
         for name, declared in options_of(self).items():

@@ -2,11 +2,14 @@
 
 from gadengine.review.contrasts import node_contrasts
 from gadengine.review.exploration import paths_to, search, source_rows
+from gadengine.review.likeness import similar_nodes
 from gadengine.review.queues import group_queue, node_queue, row_queue
 from gadengine.review.reasons import group_reasons, group_rows, node_reasons, row_reasons
+from gadengine.review.stopping import audit
 from gadengine.review.trails import follow_money
 
 __all__ = [
+    "audit",
     "follow_money",
     "group_queue",
     "group_reasons",
@@ -18,5 +21,6 @@ __all__ = [
     "row_queue",
     "row_reasons",
     "search",
+    "similar_nodes",
     "source_rows",
 ]

@@ -1,14 +1,22 @@
 """What to review next: groups and nodes in rank order, with what is known of them."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 
-from gadengine.graph import ANOMALOUS, NORMAL, labels_of
+from gadengine.graph import ANOMALOUS, labels_of
 from gadengine.graph.labels import LABEL_WORDS
+from gadengine.review.cases import case_states
 from gadengine.review.exploration import rows_at
 from gadengine.runs.run import Run
 
-STATUSES = ("open", "partly reviewed", "confirmed", "dismissed")
+if TYPE_CHECKING:
+    from gadengine.store.verdicts import Verdicts
+
+STATUSES = ("unreviewed", "confirmed", "dismissed")
 
 
 def known_bad(run: Run, verdicts: np.ndarray) -> np.ndarray:
@@ -17,35 +25,35 @@ def known_bad(run: Run, verdicts: np.ndarray) -> np.ndarray:
 
 
 def group_queue(
-    run: Run, verdicts: np.ndarray, alpha: float | None = None, ranking: str = "score"
+    run: Run, verdicts: Verdicts, alpha: float | None = None, ranking: str = "score"
 ) -> pd.DataFrame:
-    """``Run.substructures``, with each group's density, known-bad members and review status.
+    """``Run.substructures`` as its cases stand now, with density and known-bad members.
+
+    ``to_review`` marks those that are unreviewed, and confirmed ones that have changed since.
 
     Args:
         run: The run.
-        verdicts: ``Verdicts.labels()``.
+        verdicts: ``Library.verdicts`` of the run.
         alpha: As for ``Run.score``.
         ranking: Likewise.
 
     Example:
         >>> run = gadengine.detect(gadengine.sample_graph(labels=False))
-        >>> verdicts = gadengine.Library().verdicts(run.graph)
-        >>> set(gadengine.review.group_queue(run, verdicts.labels())["status"])
-        {'open'}
+        >>> set(gadengine.review.group_queue(run, gadengine.Library().verdicts(run))["status"])
+        {'unreviewed'}
     """
-    table = run.substructures(alpha, ranking)
-    members, size = run.membership, table["size"].to_numpy()
-
-    def within(marked: np.ndarray) -> np.ndarray:
-        return (members @ marked).astype(int)[table["substructure"] - 1]
-
-    confirmed, dismissed = within(verdicts == ANOMALOUS), within(verdicts == NORMAL)
-    stages = [confirmed + dismissed == 0, confirmed + dismissed < size, confirmed > 0]
+    table, log = run.substructures(alpha, ranking), verdicts.log()
+    filed = verdicts.run if verdicts.run and verdicts.run.detections is run.detections else run
+    states = case_states(filed, log).assign(
+        known_bad=(run.membership @ known_bad(run, verdicts.labels())).astype(int)
+    )
+    states = states.assign(**filed.groups.filter(["case"])).iloc[table["substructure"] - 1]
+    table = table.assign(**states.set_axis(table.index))
+    changed = (table["status"] == "confirmed") & (table["change"] == "changed")
     return table.assign(
         density=table["links"] / table["possible"],
         expected_density=table["expected"] / table["possible"],
-        known_bad=within(known_bad(run, verdicts)),
-        status=np.select(stages, STATUSES[:3], STATUSES[3]),
+        to_review=(table["status"] == "unreviewed") | changed,
     )
 
 
@@ -121,5 +129,5 @@ def node_facts(
         table["amount"] = run.activity.iloc[nodes][totals].sum(axis=1).to_numpy()
     if graph.labels is not None:
         table["label"] = LABEL_WORDS[graph.labels[nodes]]
-    table["status"] = np.array(["dismissed", "confirmed", "open"])[verdicts[nodes]]
+    table["status"] = np.array(["dismissed", "confirmed", "unreviewed"])[verdicts[nodes]]
     return pd.DataFrame(table, index=nodes)

@@ -7,8 +7,9 @@ from itertools import product
 import numpy as np
 
 from gadengine.detectors.detection import Detection
+from gadengine.detectors.evidence import coverage
 from gadengine.detectors.registry import WITH_FEW_LABELS, kind_of, title
-from gadengine.graph import ANOMALOUS
+from gadengine.graph import ANOMALOUS, NORMAL
 from gadengine.graph.splits import Supervision
 from gadengine.kernels.ranks import Ranking
 from gadengine.options import DEFAULT_ALPHA
@@ -40,8 +41,8 @@ class Blend:
         kept = min(alpha / DEFAULT_ALPHA, (1 - alpha) / (1 - DEFAULT_ALPHA))
         kept = kept if self.tilt and self.fades else 1
         terms = [
-            (kept * (weight - self.tilt.get(name, 0)), name, False)
-            for name, weight in self.coefficients.items()
+            (kept * (self.coefficients.get(name, 0) - self.tilt.get(name, 0)), name, False)
+            for name in self.coefficients | self.tilt
         ]
         terms += [(weight, name, True) for name, weight in self.tilt.items()]
         return sum((w * score_at(name, tilted) for w, name, tilted in terms if w), np.zeros(1))
@@ -52,15 +53,27 @@ def alone(name: str, found: Detection, reason: str = "") -> Blend:
 
 
 def choose_blend(
-    detections: dict[str, Detection], priors: dict[str, float], supervision: Supervision, seed: int
+    detections: dict[str, Detection],
+    priors: dict[str, float],
+    builders: list[str],
+    supervision: Supervision,
+    seed: int,
 ) -> Blend:
-    """``priors`` has each detector that saw labels. The first of the others is the lead."""
+    """``priors`` has each detector that saw labels. The first of the others is the lead.
+
+    ``builders`` are those that start from the label-free evidence.
+    """
     lead = [name for name in detections if name not in priors][:1]
-    learners = [name for name in priors if priors[name]]
+    # Labels from the top of a queue teach nothing of the rest, except on top of the evidence.
+    covered = coverage(detections[lead[0]].score(), supervision.labels) if lead else 1
+    trusted = {name: 1 if name in builders or not builders else covered for name in priors}
+    learners = [name for name in priors if priors[name] * trusted[name]]
     if learners and len(np.unique(supervision.labels[supervision.validation])) == 2:
         scores = {name: detections[name].score() for name in lead + learners}
         spread = {name: float(values.std()) or 1 for name, values in scores.items()}
         weights = _validated(scores, np.array([*spread.values()]), priors, supervision, seed)
+        weights = {name: weight * trusted.get(name, 1) for name, weight in weights.items()}
+        weights = {name: weight / sum(weights.values()) for name, weight in weights.items()}
         parts = [f"{title(name)} {weight:.0%}" for name, weight in weights.items()]
         tuned_on = count(len(supervision.validation), "validation node")
         return Blend(
@@ -69,17 +82,20 @@ def choose_blend(
             f"Ranked by {listing(parts)}: weights tuned on {tuned_on}.",
         )
     if WITH_FEW_LABELS in detections:
-        # Our label-free scores reach about 1, as nearness does; others are brought there.
-        scale = {
-            name: 1.0 if kind_of(name) else 1 / (float(np.ptp(detections[name].score())) or 1)
-            for name in lead
+        known = {"known-bad node": ANOMALOUS, "known-good node": NORMAL}
+        near = [
+            count(supervision.count(label), words)
+            for words, label in known.items()
+            if supervision.count(label)
+        ]
+        spread = {
+            name: float(detections[name].score().std()) or 1 for name in (*lead, WITH_FEW_LABELS)
         }
-        anomalies = count(supervision.count(ANOMALOUS), "known-bad node")
+        outsiders = [name for name in lead if not kind_of(name)]  # ours is part of it already
         return Blend(
-            scale | {WITH_FEW_LABELS: 1.0},
-            {name: scale[name] for name in lead if detections[name].has_alpha},
-            f"Ranked by {listing([*map(title, lead), f'nearness to {anomalies}'])}, "
-            "as the labels are too few to learn more from.",
+            {name: 1 / spread[name] for name in (*outsiders, WITH_FEW_LABELS)},
+            {name: 1 / spread[name] for name in lead if detections[name].has_alpha},
+            f"Ranked by {listing([*map(title, lead), f'nearness to {listing(near)}'])}.",
         )
     first = (lead or list(detections))[0]
     why = "it needs no labels" if lead else "it is the first detector that ran"

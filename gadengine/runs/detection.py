@@ -17,13 +17,14 @@ from gadengine.detectors.registry import (
     title,
 )
 from gadengine.errors import InputError
-from gadengine.graph import ANOMALOUS, UNKNOWN, labels_of
+from gadengine.graph import UNKNOWN, labels_of
 from gadengine.io import as_graph
 from gadengine.options import RunOptions
+from gadengine.runs.models import carried_labels, fitted_detectors, require_its_columns
 from gadengine.runs.plan import name_columns
 from gadengine.runs.run import Run
 from gadengine.runs.runner import Runner, Watch
-from gadengine.runs.teaching import as_verdicts, teaching
+from gadengine.runs.teaching import as_verdicts, carried, teaching
 
 
 def detect(
@@ -34,6 +35,7 @@ def detect(
     seed: int = RunOptions.seed,
     device: str = RunOptions.device,
     verdicts: Any = None,
+    model: Run | None = None,
     progress: Callable[[str, float], None] | None = None,
     interim: Callable[[Run], None] | None = None,
     cancel: Event | None = None,
@@ -48,6 +50,7 @@ def detect(
         seed: Seeds every random choice but that of the held-out nodes.
         device: ``auto``, ``cpu`` or ``cuda``.
         verdicts: As for ``learn``.
+        model: An earlier run, whose detectors score this graph with no labels and no training.
         progress: Called with each detector's name and the share of its work done.
         interim: Called with the run so far, once one detector has finished and more are to come.
         cancel: Once it is set, the call raises Cancelled.
@@ -59,7 +62,15 @@ def detect(
     """
     options = RunOptions(alpha, seed, device)
     graph = as_graph(graph)
-    taught = teaching(graph, None if verdicts is None else as_verdicts(graph, verdicts), seed)
+    verdicts = None if verdicts is None else as_verdicts(graph, verdicts)
+    if model is not None:
+        if detectors:
+            raise InputError("A model brings its own detectors. Leave out --detectors and --set.")
+        require_its_columns(model, graph)
+        taught = carried(graph, carried_labels(model, graph), verdicts)
+        runner = Runner(graph, taught, options, Watch(progress, None, cancel))
+        return runner.reuse(model, fitted_detectors(model))
+    taught = teaching(graph, verdicts, seed)
     if detectors is None or detectors in ([], ()):
         detectors = default_detectors(bool(np.any(taught.shown["labels"] != UNKNOWN)))
     runner = Runner(graph, taught, options, Watch(progress, interim, cancel))
@@ -85,10 +96,8 @@ def learn(run: Run, verdicts: Any, **options: Any) -> Run:
         ['rings', 'proximity']
     """
     verdicts = as_verdicts(run.graph, verdicts)
-    if not np.any(labels_of(run.graph, verdicts) == ANOMALOUS):
-        raise InputError(
-            "Confirm at least one node first: dismissals alone show nothing to look for."
-        )
+    if not np.any(labels_of(run.graph, verdicts) != UNKNOWN):
+        raise InputError("Confirm or dismiss at least one node first.")
     chosen, watch = _options(run, options)
     again = {name: make_detector(name) for name in default_detectors(labelled=True)}
     notes = []
@@ -107,7 +116,7 @@ def learn(run: Run, verdicts: Any, **options: Any) -> Run:
     runner = Runner(run.graph, taught, chosen, watch)
     runner.keep(run, [name for name in run.detections if name not in run.learners])
     learned = runner.run({name: again[name] for name in again if name not in runner.detections})
-    return replace(learned, before=run.score(), notes=[*learned.notes, *notes])
+    return replace(learned, before=run.score(), notes=[*learned.notes, *notes], project=run.project)
 
 
 def add_detectors(run: Run, detectors: Any, **watch: Any) -> Run:

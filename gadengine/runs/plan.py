@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import Any
 
+import numpy as np
 import psutil
 
 from gadengine.detectors.contract import Detector, unmet_need
@@ -19,7 +20,7 @@ from gadengine.detectors.registry import (
     title,
 )
 from gadengine.errors import InputError
-from gadengine.graph import ANOMALOUS, Graph
+from gadengine.graph import NORMAL, UNKNOWN, Graph
 from gadengine.graph.splits import Supervision
 
 Plan = dict[str, Detector]
@@ -64,10 +65,15 @@ def runnable(
     }
     plan = {name: detector for name, detector in wanted.items() if name not in unmet}
     added = []
-    if not (plan or done) or any(detector.needs.evidence for detector in plan.values()):
-        added.append(WITHOUT_LABELS)
-    if supervision.count(ANOMALOUS) and any(wanted[name].needs.labels for name in unmet):
+    labels = supervision.labels  # where all are normal, none is set apart
+    if (
+        np.any(labels != UNKNOWN)
+        and np.any(labels != NORMAL)
+        and any(wanted[name].needs.labels for name in unmet)
+    ):
         added += [WITH_FEW_LABELS] * (not any(found.needs.labels for found in plan.values()))
+    if added or not (plan or done) or any(detector.needs.evidence for detector in plan.values()):
+        added.append(WITHOUT_LABELS)
     plan |= {name: make_detector(name) for name in added if name not in (*plan, *done)}
     notes = [f"{title(name)} did not run: it needs {need}." for name, need in unmet.items()]
     return {name: plan[name] for name in in_order(plan)}, notes

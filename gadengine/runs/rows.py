@@ -11,7 +11,7 @@ import pandas as pd
 from gadengine.detectors.detection import Detection, Fusion
 from gadengine.evaluation.comparison import Comparison
 from gadengine.graph import ANOMALOUS, NORMAL, TEST, UNKNOWN, numbers_in
-from gadengine.graph.splits import row_split, taught_rows
+from gadengine.graph.splits import row_split
 from gadengine.kernels.lists import RowIndex
 from gadengine.runs.blend import Blend, alone, row_blend
 from gadengine.runs.groups import named_rows
@@ -35,7 +35,7 @@ class Rows:
     @cached_property
     def blend(self) -> Blend | None:
         """None where no detector scores rows, so that each takes the lower score of its ends."""
-        known = int(np.sum(taught_rows(self._graph) == ANOMALOUS))
+        known = self._run.settings.get("known_bad_rows", 0)
         return row_blend(self.detections, self._run.learners, known) if self.detections else None
 
     def score(self, ranking: str, alpha: float, fusion: Fusion = "weighted") -> np.ndarray:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,12 @@ if TYPE_CHECKING:
     from torch_geometric.data import Data
 
 BEFORE = "before these verdicts"
+
+
+class Project(NamedTuple):
+    name: str
+    key: str
+    """Tells it from a project of the same name in another library, which has other cases."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,9 +61,14 @@ class Run:
     before: np.ndarray | None = None
     """The default ranking of the run that this one learned from verdicts on."""
     detectors: dict[str, Detector] = field(default_factory=dict)
-    """Fitted, and ready to score another graph. A saved run does not keep them."""
+    """Fitted, and ready to score another graph. A reopened run has ``models`` instead."""
     skipped: dict[str, Detector] = field(default_factory=dict)
-    """Those whose needs were unmet, for ``learn`` to try again. Likewise."""
+    """Those whose needs were unmet, for ``learn`` to try again. A saved run does not keep them."""
+    models: dict[str, bytes] = field(default_factory=dict)
+    taught: np.ndarray | None = None
+    """The labels and verdicts that its learners saw."""
+    project: Project | None = None
+    """Once a Library has filed it."""
 
     def __repr__(self) -> str:
         return f"Run({self.graph!r}, {', '.join(self.detections)})"
@@ -159,7 +170,8 @@ class Run:
             return self.membership @ self.detections[name].score(at) / groups["size"].to_numpy()
 
         led = (groups["detector"] == proposer).to_numpy()
-        table = groups.assign(lead=leads(groups))
+        unfiled = {"case": groups["substructure"], "change": "new", "status": "unreviewed"}
+        table = groups.assign(lead=leads(groups), **{} if "case" in groups else unfiled)
         table.insert(
             2,
             "score",
@@ -303,7 +315,8 @@ class Run:
         reviewed = self.settings["verdicts"]
         return (
             self.blend.reason
-            + f" It learned from verdicts on {count(reviewed, 'node')}." * bool(reviewed)
+            + f" It learned from verdicts on {count(reviewed, 'node')}."
+            * bool(reviewed and self.learners)
         )
 
     def personal_filter(self, node: Id) -> pd.Series:
@@ -344,7 +357,7 @@ class Run:
 
     @property
     def planted(self) -> bool:
-        return "planted_nodes" in self.graph.import_report.counts
+        return self.graph.planted
 
     @cached_property
     def membership(self) -> sp.csr_array:

@@ -19,7 +19,7 @@ from gadengine.detectors.registry import WITHOUT_LABELS, make_detector
 from gadengine.errors import Cancelled
 from gadengine.evaluation.baselines import baseline_scores
 from gadengine.features import Features
-from gadengine.graph import TEST, UNASSIGNED, Graph, view_of
+from gadengine.graph import ANOMALOUS, TEST, UNASSIGNED, Graph, view_of
 from gadengine.graph.splits import Supervision
 from gadengine.options import RunOptions
 from gadengine.runs.blend import choose_blend
@@ -56,6 +56,7 @@ class Runner:
         self.settings: dict[str, dict[str, Any]] = {}
         self.seconds: dict[str, float] = {}
         self.notes: list[str] = []
+        self.models: dict[str, bytes] = {}
 
     def keep(self, earlier: Run, names: list[str]) -> None:
         """Take over what these detectors found in an earlier run on the same graph."""
@@ -63,6 +64,20 @@ class Runner:
             facts = earlier.settings["detectors"][name], earlier.seconds[name]
             self._record(name, earlier.detections[name], *facts)
         self.fitted = {name: earlier.detectors[name] for name in names if name in earlier.detectors}
+        self.models = {name: earlier.models[name] for name in names if name in earlier.models}
+
+    def reuse(self, model: Run, fitted: Plan) -> Run:
+        """Score with detectors that are fitted already, and blend them as the model did."""
+        check_memory(self.graph, fitted)
+        try:
+            for name, detector in fitted.items():
+                self._apply(name, detector, fit=False)
+            run = self._result(model.learners)
+        finally:
+            self.blind.memo.clear()
+        reason = f"Ranked with what the run on {model.graph.title} learned."
+        settings = run.settings | {"known_bad_rows": model.settings.get("known_bad_rows", 0)}
+        return replace(run, blend=replace(model.blend, reason=reason), settings=settings)
 
     def run(self, wanted: Plan) -> Run:
         plan = self._checked(wanted)
@@ -102,7 +117,7 @@ class Runner:
         check_memory(self.graph, plan)
         return plan
 
-    def _apply(self, name: str, detector: Detector) -> None:
+    def _apply(self, name: str, detector: Detector, fit: bool = True) -> None:
         report = partial(self.watch.report, name)
         report(0)
         if detector.needs.device and self.options.device == "auto":
@@ -110,7 +125,8 @@ class Runner:
         graph = view_of(self.blind, **self.taught.shown if detector.needs.labels else {})
         working = deepcopy(detector).using(report, **vars(self.options))
         start = time.perf_counter()
-        working.fit(graph)
+        if fit:
+            working.fit(graph)
         found = checked(name, working.examine(graph), graph)
         self._record(name, found, _settings(detector), time.perf_counter() - start)
         self.fitted[name] = working.using()
@@ -147,13 +163,20 @@ class Runner:
         priors = {name: self.fitted[name].gives.blend_prior * (name in first) for name in learners}
         settings = vars(self.options) | {
             "verdicts": self.taught.verdicts,
+            "known_bad_rows": int(np.sum(self.taught.shown.get("event_labels", 0) == ANOMALOUS)),
             "detectors": {name: self.settings[name] for name in names},
             "skipped": {name: _settings(detector) for name, detector in self.skipped.items()},
         }
         return Run(
             graph,
             detections,
-            choose_blend(detections, priors, self.supervision, self.options.seed),
+            choose_blend(
+                detections,
+                priors,
+                [name for name in learners if self.fitted[name].needs.evidence],
+                self.supervision,
+                self.options.seed,
+            ),
             split,
             group_table(graph, detections),
             self.features.activity_table,
@@ -164,6 +187,8 @@ class Runner:
             learners,
             detectors=dict(self.fitted),
             skipped=self.skipped,
+            models=self.models,
+            taught=self.taught.shown["labels"] if learners else None,
         )
 
 

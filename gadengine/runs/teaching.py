@@ -89,6 +89,17 @@ def teaching(
     )
 
 
+def carried(graph: Graph, known: np.ndarray, verdicts: np.ndarray | None) -> Teaching:
+    """For a fitted model: what was known before it. The graph's own labels only measure."""
+    reviewed = np.zeros(len(graph), bool) if verdicts is None else verdicts != UNKNOWN
+    labels = known if verdicts is None else np.where(reviewed, verdicts, known)
+    shown = np.where(labels == UNKNOWN, UNASSIGNED, TRAIN).astype(np.int8)
+    split = np.where((labels == UNKNOWN) & (labels_of(graph) != UNKNOWN), TEST, shown)
+    return Teaching(
+        {"labels": labels, "split": shown}, split.astype(np.int8), int(reviewed.sum()), []
+    )
+
+
 def _hidden(split: np.ndarray) -> np.ndarray:
     return np.where(split == TEST, UNASSIGNED, split)
 

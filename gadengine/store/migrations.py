@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from gadengine.detectors.registry import DETECTORS, detector_class
+from gadengine.detectors.registry import DETECTORS, detector_class, kind_of
 
 Manifest = dict[str, Any]
 Tables = dict[str, pd.DataFrame]
@@ -13,6 +13,8 @@ Tables = dict[str, pd.DataFrame]
 def migrate(manifest: Manifest, tables: Tables) -> None:
     if manifest["format_version"] == 1:
         _from_format_1(manifest, tables)
+    if manifest["format_version"] <= 2:
+        _from_format_2(manifest, tables)
 
 
 def _from_format_1(manifest: Manifest, tables: Tables) -> None:
@@ -30,3 +32,11 @@ def _from_format_1(manifest: Manifest, tables: Tables) -> None:
     if "edges" in (counts := manifest["account"]["counts"]):
         counts["edges_of_rows"] = counts.pop("edges")
     tables.pop("activity", None)  # its float32 lost cents, so it is derived anew
+
+
+def _from_format_2(manifest: Manifest, tables: Tables) -> None:
+    manifest["project"], tables["models"] = None, pd.DataFrame(columns=["detector", "content"])
+    for part in ("detectors", "skipped"):
+        for column, settings in manifest["settings"][part].items():
+            if "boosting_rounds" in settings:
+                settings.pop(kind_of(column), None)  # the setting of its own name sized a forest

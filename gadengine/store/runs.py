@@ -25,12 +25,14 @@ from gadengine.errors import InputError
 from gadengine.features.derived import activity_columns
 from gadengine.graph import Graph, Identifiers, ImportReport
 from gadengine.package import VERSION
+from gadengine.review.story import period
 from gadengine.runs.blend import Blend
-from gadengine.runs.run import Run
+from gadengine.runs.models import packed_models
+from gadengine.runs.run import Project, Run
 from gadengine.store.files import durable, explained, write_csv
 from gadengine.store.migrations import migrate
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "run.json"
 CSV_FILES = ("scores.csv", "substructures.csv", "members.csv", "rows.csv")
 _DATA_FOLDER = re.compile(r"data-[0-9a-f]{12}")
@@ -148,7 +150,11 @@ def _stage(run: Run, data: Path) -> None:
         "format_version": FORMAT_VERSION,
         "version": VERSION,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "project": run.project and run.project.name,
+        "project_key": run.project and run.project.key,
         "title": graph.title,
+        "period": period(graph, graph.events),
+        "strong_leads": int(run.groups["confident"].sum()),
         "nodes": len(graph),
         "edges": graph.edge_count,
         "rows": len(graph.events),
@@ -188,7 +194,11 @@ def _tables(run: Run) -> dict[str, pd.DataFrame]:
     }
     if run.before is not None:
         fields["score_before"] = run.before
+    if run.taught is not None:
+        fields["taught"] = run.taught
+    models = packed_models(run)
     tables = {
+        "models": pd.DataFrame({"detector": list(models), "content": list(models.values())}),
         "nodes": pd.DataFrame({"id": graph.ids, "run_split": run.split} | fields),
         "edges": graph.events,
         "edge_details": graph.event_attributes,
@@ -267,6 +277,9 @@ def _assemble(manifest: dict[str, Any], tables: dict[str, pd.DataFrame]) -> Run:
         manifest["notes"],
         manifest["learners"],
         nodes["score_before"].to_numpy() if "score_before" in nodes else None,
+        models=dict(tables["models"].to_numpy()),
+        taught=nodes["taught"].to_numpy() if "taught" in nodes else None,
+        project=manifest["project"] and Project(manifest["project"], manifest["project_key"]),
     )
 
 

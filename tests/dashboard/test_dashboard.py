@@ -8,7 +8,17 @@ import pytest
 from playwright.sync_api import expect
 
 import gadengine
-from benchmarks.browser import Server, click_row, node_point, settle, start, upload
+from benchmarks.browser import (
+    Server,
+    button,
+    case_name,
+    click_row,
+    decide,
+    node_point,
+    settle,
+    start,
+    upload,
+)
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=45_000)
@@ -25,7 +35,7 @@ def go(page, name):
 
 
 def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+    button(page, name).click()
     settle(page)
 
 
@@ -88,7 +98,7 @@ def test_inside_arise_follows_alpha_and_leads_to_its_regions_and_nodes(server, v
     assert "investigate" in page.url and "ranking=arise" in page.url
     go(page, "Inside ARISE")
     press(page, "Review it")
-    expect(page.get_by_text("of those found by ARISE")).to_be_visible()
+    expect(page.get_by_text(re.compile(r"ranked \d+ by ARISE"))).to_be_visible()
 
 
 def test_a_run_with_ones_own_detector_opens_and_can_gain_arise(visit, tmp_path, planted):
@@ -177,7 +187,7 @@ def test_the_sample_fills_every_panel_and_the_slider_fuses_it_anew(server, visit
     assert all(old != new for old, new in zip(before, shown(), strict=True))
     choose(page, "Anomaly type", "cycle")
     click_row(page, 1)
-    expect(page.get_by_text("Ranked 2 of those found by Rings")).to_be_visible()
+    expect(page.get_by_text("ranked 2 by Rings")).to_be_visible()
     assert "alpha=0.0" in page.url
     go(page, "Inside AMNet")
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
@@ -189,12 +199,10 @@ def test_an_investigation_from_upload_to_export_across_a_restart(visit, tmp_path
         page = visit(server.url)
         analyse(page, PAYMENTS, ACCOUNTS)
         expect(page.get_by_text("Labels for some anomalous")).to_be_visible()
-        page.get_by_role("slider").press("ArrowLeft")
+        page.get_by_role("slider").first.press("ArrowLeft")
         settle(page)
         click_row(page, 0)
-        expect(
-            page.get_by_text(re.compile("where their degrees predict|no standing relation"))
-        ).to_be_visible()
+        expect(page.get_by_text("where their degrees predict")).to_be_visible()
         settle(page)
 
         drawing(page, "view.network.moveTo({ scale: 0.7 })")
@@ -205,29 +213,26 @@ def test_an_investigation_from_upload_to_export_across_a_restart(visit, tmp_path
         assert drawing(page, "view.nodes.length") > drawn
         assert drawing(page, "view.network.getScale()") == 0.7
 
-        page.get_by_label("Note on this group").fill("one card for all")
-        press(page, "Confirm group")
-        title = page.get_by_role("heading", name=re.compile("^Group")).inner_text()
-        assert "confirmed" in title
-        bookmark = page.url
-        press(page, "Next")
-        press(page, "Trace group to known-bad")
+        press(page, "Back")
+        title, bookmark = case_name(page), page.url
+        page.get_by_label("Note on this case").fill("one card for all")
+        decide(page, "Confirm")
+        assert case_name(page) != title
+        press(page, "Trace to known-bad")
         expect(page.get_by_text("Shortest paths to the nearest")).to_be_visible()
-        press(page, "Confirm group")
-        press(page, "Undo")
-        page.get_by_role("heading", name=re.compile("^Group.*open")).wait_for()
-        press(page, "Dismiss group")
+        decide(page, "Confirm")
+        decide(page, "Undo")
+        expect(page.get_by_text("1 of 100 reviewed")).to_be_visible()
+        decide(page, "Dismiss")
         start(page, "Learn from my verdicts")
         expect(page.get_by_text(re.compile("AMNet .* and Trees"))).to_be_visible()
         page.goto("about:blank")
 
     with server:
         page = visit(bookmark)
-        expect(page.get_by_role("heading", name=re.compile("^Group"))).to_have_text(
-            title, use_inner_text=True
-        )
+        expect(page.get_by_role("heading", level=2)).to_have_text(f"{title}confirmed")
         expect(page.get_by_text("Note: one card for all").first).to_be_visible()
-        press(page, "Export for Gephi")
+        press(page, "Export")
         assert nx.read_graphml(download(page, "GraphML")).number_of_edges() > 3
         page.keyboard.press("Escape")
         go(page, "Runs and exports")
@@ -278,7 +283,7 @@ def test_hosted_visitors_stay_apart_and_can_name_no_path(visit, tmp_path, sample
     with Server(tmp_path, GADENGINE_HOSTED="1", GADENGINE_RUN=str(tmp_path / "private")) as server:
         first = visit(server.url)
         go(first, "Investigate")
-        press(first, "Confirm group")
+        press(first, "Confirm")
         analyse(first, PAYMENTS)
         first.reload()
         expect(first.get_by_role("heading", name=PAYMENTS.name)).to_be_visible()
@@ -315,12 +320,12 @@ def test_markup_in_ids_and_names_stays_text_on_every_page(visit, tmp_path, sampl
         page.mouse.click(*node_point(page, 0))
         expect(page.get_by_role("heading", level=2).first).to_contain_text(markup)
         page.get_by_label("Note on this node").fill(markup)
-        press(page, "Confirm node")
+        press(page, "Confirm")
         expect(page.get_by_text(f"Note: {markup}").first).to_be_visible()
         page.get_by_placeholder("Find any id").fill("heron")
         page.keyboard.press("Enter")
         expect(page.get_by_role("heading", level=2).first).to_contain_text("heron")
-        page.get_by_text("All its features").click()
+        page.get_by_role("tab", name="Features").click()
         expect(page.get_by_text("the mix that it gave this one")).to_be_visible()
         for name in (
             "Investigate",

@@ -15,7 +15,7 @@ from gadengine.options import options_of
 SHORT = {
     "arise": {"epochs": 20, "rounds": 16},
     "amnet": {"epochs": 60},
-    "trees": {"trees": 8, "boosting_rounds": 8},
+    "trees": {"boosting_rounds": 8},
     "sklearn.ensemble:IsolationForest": {"n_estimators": 50},
     "pygod.detector:DOMINANT": {"epoch": 5},
 }

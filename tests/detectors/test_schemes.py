@@ -73,8 +73,8 @@ def test_a_scheme_is_a_strong_lead_at_any_size_and_pace(clean, typology, size, s
 def test_two_schemes_through_one_account_stay_two(clean):
     start, step = clean.events["time"].min(), np.arange(6)
     chains = [
-        np.array([10, 200, 400, 77, 600, 800, 1000]),
-        np.array([20, 210, 77, 410, 610, 810, 1010]),
+        np.array([10, 200, 400, 300, 600, 800, 1000]),
+        np.array([20, 210, 300, 410, 610, 810, 1010]),
     ]
     rows = [
         pd.DataFrame(

@@ -23,6 +23,6 @@ def test_a_nodes_own_label_never_reaches_its_features(planted):
 def test_no_node_is_scored_by_a_model_that_saw_its_label(communities):
     noise = (np.random.default_rng(0).random(600) < 0.4).astype(np.int8)
     graph = replace(communities, labels=noise)
-    trees = make_detector("trees", trees=10, boosting_rounds=30).fit(graph)
+    trees = make_detector("trees", boosting_rounds=30).fit(graph)
     for same_ids in (graph, replace(graph)):
         assert roc_auc_score(noise, trees.score(same_ids)) == pytest.approx(0.5, abs=0.08)

@@ -55,7 +55,7 @@ def test_the_tables_agree(sample):
     assert (payments["time"].max() - payments["time"].min()).days == 89
     assert accounts["opened"].max() < payments["time"].min()
     assert 0 < accounts.isna().mean(axis=None) < 0.02
-    assert labels["is_fraud"].mean() == pytest.approx(0.078, abs=0.005)
+    assert labels["is_fraud"].mean() == pytest.approx(0.082, abs=0.005)
     assert set(labels.query("is_fraud == 1")["anomaly_type"]) == KINDS | set(LAUNDERING)
     honest = labels.query("is_fraud == 0")
     assert set(honest["anomaly_type"]) == {""} and not honest["ring"].any()

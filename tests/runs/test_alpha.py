@@ -44,7 +44,7 @@ def test_0_favours_groups_and_1_odd_nodes_with_or_without_labels(sample, sample_
 def test_alpha_moves_the_samples_curves(sample_run):
     low, tuned, high = (sample_run.evaluate(a).metrics.loc["score"] for a in (0, 0.8, 1))
     for one, other in ((tuned, low), (tuned, high), (low, high)):
-        assert abs(one["average_precision"] - other["average_precision"]) > 0.08
+        assert abs(one["average_precision"] - other["average_precision"]) > 0.1
 
 
 def test_alpha_leads_in_a_straight_line_from_the_tuned_blend_to_either_score(sample_run):

@@ -42,7 +42,7 @@ def test_no_sum_that_is_shown_mixes_currencies(payments):
     assert f"exchanged {sums['EUR']:,.2f} EUR and {sums['JPY']:,.2f} JPY in" in " ".join(
         gadengine.group_reasons(run, ring)
     )
-    assert "amount" not in group_queue(run, verdicts.labels())
+    assert "amount" not in group_queue(run, verdicts)
     assert "amount" not in node_queue(run, verdicts.labels(), 5)
     edges = nx.read_graphml(io.BytesIO(export_group(run, verdicts, ring, "graphml"))).edges
     assert all(data["amounts"][-3:] in ("EUR", "JPY") for data in edges.values())

@@ -59,8 +59,8 @@ def test_learning_from_verdicts_lifts_nodes_like_the_confirmed(communities):
         for run in (first, learned)
     )
     assert after > max(2 * before, 0.7)
-    with pytest.raises(InputError, match="Confirm at least one"):
-        gadengine.learn(first, np.minimum(labels, 0))
+    with pytest.raises(InputError, match="Confirm or dismiss at least one"):
+        gadengine.learn(first, {})
 
 
 def from_files(graph, nodes, **options):

@@ -17,10 +17,10 @@ def test_the_latest_verdict_stands_and_undo_restores_the_one_before(sample_run, 
     members = sample_run.members_of(1)
 
     def status():
-        return group_queue(sample_run, verdicts.labels()).set_index("substructure").loc[1, "status"]
+        return group_queue(sample_run, verdicts).set_index("substructure").loc[1, "status"]
 
     verdicts.record(members[:2], "confirmed")
-    assert status() == "partly reviewed"
+    assert status() == "unreviewed"
     verdicts.record(members, "dismissed", "a family")
     assert status() == "dismissed"
     verdicts.undo()

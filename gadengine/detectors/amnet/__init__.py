@@ -49,8 +49,8 @@ class AMNet(Detector):
         supervision, features = supervision_for(self, graph), Features.of(graph)
         with on_device(self.options.device) as device:
             inputs = upload(_inputs(features), device)
-            self.model_, self.history_ = self._family().train(graph, inputs, supervision, self)
-        self.encoders_ = features.encoders
+            model, self.history_ = self._family().train(graph, inputs, supervision, self)
+        self.encoders_, self.weights_ = features.encoders, dict(model.state_dict())
         return self
 
     def examine(self, graph: Graph) -> Detection:
@@ -59,7 +59,9 @@ class AMNet(Detector):
         require_fitted(self)
         with on_device(self.options.device) as device:
             inputs = upload(_inputs(Features.of(graph, self.encoders_)), device)
-            found = self._family().examine(self.model_.to(device), graph, inputs)
+            model = self._family().untrained(inputs, self)
+            model.load_state_dict(self.weights_)
+            found = self._family().examine(model.eval(), graph, inputs)
         return Detection(found.nodes, found.tables | {"history": self.history_})
 
     @staticmethod
@@ -79,4 +81,5 @@ class AMNet(Detector):
 
 
 def _inputs(features: Features) -> np.ndarray:
-    return np.hstack([features.matrix, flow_features(features)])
+    # At full weight this evidence alone fits the labels, and the filters learn nothing.
+    return np.hstack([features.matrix, flow_features(features) / 2])

@@ -25,12 +25,16 @@ class Baseline(nn.Module):
         return self.classifier(self.layers(inputs, edges).relu())[:, 0]
 
 
+def untrained(inputs: Tensor, settings: AMNet) -> Baseline:
+    with seeded(settings.options.seed):
+        return Baseline(settings.network, inputs.shape[1], settings.hidden).to(inputs.device)
+
+
 def train(
     graph: Graph, inputs: Tensor, supervision: Supervision, settings: AMNet
 ) -> tuple[Baseline, pd.DataFrame]:
     edges, seed = _edge_index(graph, inputs.device), settings.options.seed
-    with seeded(seed):
-        model = Baseline(settings.network, inputs.shape[1], settings.hidden).to(inputs.device)
+    model = untrained(inputs, settings)
     parts = batches(supervision, len(graph), seed)  # one, as each step passes over the whole graph
     nodes = [upload(part, inputs.device) for part in parts]
 

@@ -15,13 +15,16 @@ from gadengine.graph import Graph
 from gadengine.graph.splits import Supervision
 
 
+def untrained(inputs: Tensor, settings: AMNet) -> Network:
+    with seeded(settings.options.seed):
+        sizes = inputs.shape[1], settings.hidden, settings.filters, settings.order
+        return Network(*sizes, settings.network == "bernstein").to(inputs.device)
+
+
 def train(
     graph: Graph, inputs: Tensor, supervision: Supervision, settings: AMNet
 ) -> tuple[Network, pd.DataFrame]:
-    seed, restricted = settings.options.seed, settings.network == "bernstein"
-    with seeded(seed):
-        sizes = inputs.shape[1], settings.hidden, settings.filters, settings.order
-        model = Network(*sizes, restricted).to(inputs.device)
+    seed, model = settings.options.seed, untrained(inputs, settings)
     # The terms are fixed, so training touches the labelled rows and never the graph.
     parts = batches(supervision, settings.batch_size, seed)
     labelled = upload(np.concatenate(parts), inputs.device)

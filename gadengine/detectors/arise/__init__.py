@@ -54,18 +54,22 @@ class Arise(Detector):
                 model = Contrast(inputs.width, self.hidden).to(device)
             for done in train(model, inputs, graph.adjacency, self, rng):
                 self.report(_TRAINING * done)
-        self.encoders_, self.model_, self.walks_ = features.encoders, model, rng
+        self.encoders_, self.walks_ = features.encoders, rng
+        self.weights_ = dict(model.state_dict())
         return self
 
     def examine(self, graph: Graph) -> Detection:
-        from gadengine.detectors.arise.contrast import Inputs, attribute_scores, embed
-        from gadengine.detectors.device import on_device
+        from gadengine.detectors.arise.contrast import Contrast, Inputs, attribute_scores, embed
+        from gadengine.detectors.device import on_device, seeded
 
         require_fitted(self)
         features = Features.of(graph, self.encoders_)
         rounds = min(self.rounds, max(self.most_subgraphs // len(graph), 8))
         with on_device(self.options.device) as device:
-            model, inputs = self.model_.to(device), Inputs.of(features, device)
+            inputs = Inputs.of(features, device)
+            with seeded(self.options.seed):
+                model = Contrast(inputs.width, self.hidden).to(device)
+            model.load_state_dict(self.weights_)
             projected = embed(model, inputs)
             attribute = attribute_scores(
                 model,

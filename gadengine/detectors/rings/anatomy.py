@@ -14,6 +14,7 @@ from gadengine.graph.money import threshold_over
 ROLES = np.array(["origin", "mule", "collector"])
 ORIGIN, MULE, COLLECTOR = range(3)
 _MOSTLY = 0.8
+_FEW = 1 / 3  # of the pairs; mules on fewer are strays
 _ROUND = 2 / 3  # of a cycle's accounts, at least, get their money back
 _LITTLE = 0.15  # an account that passes on less than this share of what it got is no mule
 
@@ -68,7 +69,7 @@ def _kind(pairs: np.ndarray, role: np.ndarray) -> str:
         return "chain"
     if mules <= 1 and min(origins, collectors) == 1:
         return "fan-out" if origins == 1 else "fan-in"
-    if not mules:
+    if np.mean((role[pairs] == MULE).any(axis=0)) < _FEW:
         return "bipartite"
     if np.any((role[pairs] == MULE).all(axis=0)):
         return "stack"

@@ -23,7 +23,7 @@ def circle_schemes(
     for search in (_webs, _fans, _paths):
         for chosen in search(ledger, free, window):
             free[chosen] = False
-            parts.append(chosen)
+            parts += [chosen] * (len(ledger.deals.accounts_of(chosen)) > 2)
     # A scheme is innocent if most of its dealings are. They share accounts, so their odds overlap.
     evidence = np.array([odds[chosen].mean() * np.sqrt(len(chosen)) for chosen in parts])
     order = np.argsort(-evidence, kind="stable")

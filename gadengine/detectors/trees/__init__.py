@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ _FITTING = 0.5  # its share of the work
 
 @dataclass
 class Trees(Detector):
-    """What a forest and boosted trees can learn from labels, on nodes and on rows.
+    """What boosted trees can add to the label-free evidence, from labels on nodes and on rows.
 
     They are cross-fitted: no node is scored by a model that saw its label. Scores are log-odds.
     """
@@ -34,8 +34,8 @@ class Trees(Detector):
     gives = Gives(blend_prior=0.8)
 
     folds: int = option(5, "The parts that the labels are cut into for cross-fitting.", least=1)
-    trees: int = option(40, "The forest's trees in each fold.", least=1)
-    boosting_rounds: int = option(120, "The boosted trees of each fold.", least=1)
+    trees: int = option(1, "The trees that grow side by side in each round.", least=1)
+    boosting_rounds: int = option(120, "The rounds of boosting in each fold.", least=1)
 
     def fit(self, graph: Graph) -> Self:
         from gadengine.detectors.trees.models import NodeModel, RowModel
@@ -69,13 +69,6 @@ class Trees(Detector):
     @staticmethod
     def explain_row(found: Detection, position: int) -> Iterator[str]:
         return _driven_by(found.tables.get("row_drivers"), position)
-
-    @property
-    def common(self) -> dict[str, Any]:
-        """XGBoost's settings for every model."""
-        from gadengine.detectors.device import choose_device
-
-        return {"seed": self.options.seed, "device": choose_device(self.options.device).type}
 
 
 def _log_odds(chance: np.ndarray) -> np.ndarray:

@@ -1,71 +1,104 @@
-"""A forest and boosted trees from XGBoost, on named columns."""
+"""Boosted trees from XGBoost, on named columns, that add to what the label-free evidence says."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import xgboost
+from scipy.optimize import minimize
+from scipy.special import expit
 
+from gadengine.detectors.device import choose_device
+from gadengine.detectors.evidence import PRIOR_SLOPE, SUSPICION
 from gadengine.features.rows import Columns
 
+if TYPE_CHECKING:
+    from gadengine.detectors.trees import Trees
+
 _BINS = 32
-_WEIGHTS = 2, 1  # of the boosted trees and the forest
+_ORDINARY = np.log(0.05)  # the suspicion that a reason's share is counted from
+_SLOPE_DOUBT = 0.05, 1.5  # the prior's spread, for labels from the top alone and from everywhere
+
+
+class Examples(NamedTuple):
+    columns: Columns
+    labels: np.ndarray
+    weights: np.ndarray
+    coverage: float
 
 
 class Ensemble(NamedTuple):
+    """Log-odds are a straight line in the label-free suspicion, plus the trees' correction."""
+
     names: list[str]
-    boosters: list[xgboost.Booster]
+    intercept: float
+    slope: float
+    booster: xgboost.Booster
 
     @classmethod
-    def trained(
-        cls,
-        columns: Columns,
-        labels: np.ndarray,
-        weights: np.ndarray | None,
-        trees: int,
-        rounds: int,
-        **common: Any,
-    ) -> "Ensemble":
-        """``common`` holds the seed and the device."""
+    def trained(cls, examples: Examples, settings: Trees, seed: int) -> Ensemble:
+        columns, labels, weights, _ = examples
+        intercept, slope = _line(examples)
         data = xgboost.QuantileDMatrix(
-            matrix(columns, list(columns)), labels, weight=weights, max_bin=_BINS
+            matrix(columns, list(columns)),
+            labels,
+            weight=weights,
+            base_margin=intercept + slope * columns[SUSPICION],
+            max_bin=_BINS,
         )
-        common |= {"max_bin": _BINS, "colsample_bynode": 0.1}
-        leaf = float(np.clip(len(labels) // 100, 1, 20))
-        boosted = {
+        parameters = {
             "objective": "binary:logistic",
+            "device": choose_device(settings.options.device).type,
+            "seed": seed,
+            "num_parallel_tree": settings.trees,
+            "max_bin": _BINS,
             "learning_rate": 0.05,
             "max_depth": 6,
             "subsample": 0.8,
-            "min_child_weight": leaf / 10,
+            "colsample_bynode": 0.1,
+            "min_child_weight": np.clip(len(labels) / 1000, 0.1, 2),
             "reg_lambda": 5,
         }
-        forest = {
-            "num_parallel_tree": trees,
-            "learning_rate": 1,
-            "max_depth": 10,
-            "subsample": 0.6,
-            "min_child_weight": min(leaf, 8),
-            "reg_lambda": 0,
-        }
-        boosters = [xgboost.train(common | boosted, data, rounds)]
-        boosters += [xgboost.train(common | forest, data, 1)] if trees else []
-        return cls(list(columns), boosters)
+        return cls(
+            list(columns),
+            intercept,
+            slope,
+            xgboost.train(parameters, data, settings.boosting_rounds),
+        )
 
     def chance(self, rows: np.ndarray) -> np.ndarray:
-        votes = [booster.inplace_predict(rows) for booster in self.boosters]
-        return np.average(votes, 0, _WEIGHTS[: len(votes)])
+        line = self.intercept + self.slope * rows[:, self.names.index(SUSPICION)]
+        return self.booster.inplace_predict(rows, base_margin=line)
 
     def shares(self, rows: np.ndarray) -> np.ndarray:
-        """Each feature's part of the boosted trees' log-odds, by the splits on each row's paths."""
-        return self.boosters[0].predict(
-            xgboost.DMatrix(rows), pred_contribs=True, approx_contribs=True
-        )[:, :-1]
+        """Each feature's part of the log-odds, by the splits on each row's paths."""
+        data, column = xgboost.DMatrix(rows), self.names.index(SUSPICION)
+        parts = self.booster.predict(data, pred_contribs=True, approx_contribs=True)[:, :-1]
+        parts[:, column] += self.slope * (rows[:, column] - _ORDINARY)
+        return parts
+
+
+def _line(examples: Examples) -> tuple[float, float]:
+    """Logistic regression whose slope stays at its prior until the labels show another."""
+    columns, labels, weights, coverage = examples
+    centre, prior = float(columns[SUSPICION].mean()), np.array([0, PRIOR_SLOPE])
+    design = np.column_stack([np.ones(len(labels)), columns[SUSPICION] - centre])
+    firmness = np.array([10, np.interp(coverage, [0, 1], _SLOPE_DOUBT)]) ** -2
+
+    def loss(line: np.ndarray) -> tuple[float, np.ndarray]:
+        odds, off = design @ line, line - prior
+        value = weights @ (np.logaddexp(0, odds) - labels * odds) + firmness @ off**2 / 2
+        return value, (weights * (expit(odds) - labels)) @ design + firmness * off
+
+    level, slope = minimize(loss, prior, jac=True, bounds=[(None, None), (0, None)]).x.tolist()
+    return level - slope * centre, slope
 
 
 def matrix(columns: Columns, names: Sequence[str]) -> np.ndarray:
     """A feature that this graph lacks is missing throughout."""
-    rows = np.empty((len(names), len(next(iter(columns.values())))), np.float32)
+    rows = np.empty((len(names), len(columns[SUSPICION])), np.float32)
     for row, name in zip(rows, names, strict=True):
         row[:] = columns.get(name, np.nan)
     return np.ascontiguousarray(rows.T)

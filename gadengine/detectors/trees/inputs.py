@@ -2,7 +2,14 @@
 
 import numpy as np
 
-from gadengine.detectors.evidence import flow_table, label_free_evidence, named
+from gadengine.detectors.detection import Detection
+from gadengine.detectors.evidence import (
+    SUSPICION,
+    flow_table,
+    label_free_evidence,
+    log_suspicion,
+    named,
+)
 from gadengine.features import Features
 from gadengine.features.rows import Columns, RowFeatures
 from gadengine.graph import ANOMALOUS, UNKNOWN, Graph
@@ -25,7 +32,8 @@ class NodeInputs:
             self._columns |= {
                 whose + name: own for name, own in zip(features.names, block.T, strict=True)
             }
-        self._columns |= named(label_free_evidence(graph).nodes)
+        found = label_free_evidence(graph)
+        self._columns |= named(found.nodes) | {SUSPICION: log_suspicion(found)}
         marks = np.column_stack([labels == ANOMALOUS, labels != UNKNOWN])
         self._columns |= _known("neighbours", *neighbour_sum(graph.adjacency, marks).T)
         if len((flows := flow_table(graph)).columns):
@@ -79,7 +87,11 @@ class RowInputs:
     def __init__(self, graph: Graph, features: Features, spells: int) -> None:
         self._rows, found = (rows := Features.of(graph).rows), label_free_evidence(graph)
         self._own = rows.own | (named(found.tables["rows"]) if "rows" in found.tables else {})
-        self._own |= _history(rows, taught_rows(graph), spells)
+        self.suspicion = np.minimum(*(log_suspicion(found)[end] for end in rows.ends.values()))
+        if "rows" in found.tables:
+            self.suspicion = log_suspicion(Detection(found.tables["rows"]))
+        self._own[SUSPICION] = self.suspicion
+        self._own |= _history(graph, rows, spells)
         self._accounts = dict(zip(features.names, features.matrix.T, strict=True)) | named(
             found.nodes
         )
@@ -102,11 +114,12 @@ class RowInputs:
         return columns | self._rows.windows(self._timelines, self._weights, positions)
 
 
-def _history(rows: RowFeatures, labels: np.ndarray, spells: int) -> Columns:
+def _history(graph: Graph, rows: RowFeatures, spells: int) -> Columns:
     """What the anomalous rows outside a row's spell say of its accounts.
 
     Taught rows are cut into spells of time, so that their schemes are as unknown as a later row's.
     """
+    labels = taught_rows(graph)
     taught, spell = np.flatnonzero(labels != UNKNOWN), np.full(len(labels), spells)
     spell[taught[np.argsort(rows.time[taught], kind="stable")]] = (
         np.arange(len(taught)) * spells // max(len(taught), 1)
@@ -114,8 +127,13 @@ def _history(rows: RowFeatures, labels: np.ndarray, spells: int) -> Columns:
     (source, target), size = rows.ends.values(), len(rows.graph)
     names = "known-bad rows", "one-off counterparties with known-bad rows"
     values = np.zeros((len(names), 2, len(labels)), np.float32)
+    # An export without labelled rows has only what is known of its accounts.
+    earlier = (Supervision.of(graph).labels == ANOMALOUS) * (not len(taught))
     for number in range(spells + 1):
-        count, own = rows.by_node((labels == ANOMALOUS) & (spell != number)), spell == number
+        count, own = (
+            rows.by_node((labels == ANOMALOUS) & (spell != number)) + earlier,
+            spell == number,
+        )
         met = np.bincount(source, rows.one_off * (count[target] > 0), size)
         met += np.bincount(target, rows.one_off * (count[source] > 0), size)
         for column, by_node in zip(values, (count, met), strict=True):

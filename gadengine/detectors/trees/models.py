@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from gadengine.detectors.trees.ensemble import Ensemble, matrix
+from gadengine.detectors.evidence import coverage, label_free_evidence
+from gadengine.detectors.trees.ensemble import Ensemble, Examples, matrix
 from gadengine.detectors.trees.inputs import NodeInputs, RowInputs
 from gadengine.features import Features
 from gadengine.graph import ANOMALOUS, NORMAL, Graph
@@ -41,22 +42,12 @@ class NodeModel(NamedTuple):
         ]
         known, count = np.concatenate(classes), max(min(trees.folds, *map(len, classes)), 2)
         fold, model = np.arange(len(known)) % count, cls([], [])
+        covered = coverage(label_free_evidence(graph).score(), labels)
         for number in range(count):
             trees.report(0.25 * number / count)
-            shown, settings = (
-                known[fold != number],
-                trees.common | {"seed": trees.options.seed + number},
-            )
-            model.folds.append(
-                Ensemble.trained(
-                    inputs.at(shown),
-                    labels[shown],
-                    None,
-                    trees.trees,
-                    trees.boosting_rounds,
-                    **settings,
-                )
-            )
+            shown = known[fold != number]
+            examples = Examples(inputs.at(shown), labels[shown], np.ones(len(shown)), covered)
+            model.folds.append(Ensemble.trained(examples, trees, trees.options.seed + number))
             model.unseen.append(graph.ids[known[fold == number]])
         return model
 
@@ -98,11 +89,11 @@ class RowModel(NamedTuple):
         kept = rng.permutation(good)[: np.clip(_NORMAL_ROWS * len(bad), 20_000, 5 * _MOST_EXAMPLES)]
         shown, spells = np.r_[bad, kept], max(trees.folds, 2)
         weights = np.r_[np.ones(len(bad)), np.full(len(kept), len(good) / len(kept))]
-        columns = RowInputs(graph, features, spells).at(shown)
-        ensemble = Ensemble.trained(
-            columns, labels[shown], weights, 0, trees.boosting_rounds, **trees.common
+        inputs = RowInputs(graph, features, spells)
+        examples = Examples(
+            inputs.at(shown), labels[shown], weights, coverage(inputs.suspicion, labels)
         )
-        return cls(ensemble, spells)
+        return cls(Ensemble.trained(examples, trees, trees.options.seed), spells)
 
     def scored(self, graph: Graph, features: Features, report: Callable[[float], None]) -> Scored:
         inputs, names, size = (
