@@ -53,7 +53,14 @@ def test_a_detectors_name_is_in_its_own_folder_and_the_registry_alone():
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/inputs.md", "docs/interfaces.md", "docs/own-detectors.md"]
+    "page",
+    [
+        "README.md",
+        "docs/inputs.md",
+        "docs/interfaces.md",
+        "docs/own-detectors.md",
+        "docs/projects.md",
+    ],
 )
 def test_the_manuals_python_runs_outside_the_checkout(page, tmp_path):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)

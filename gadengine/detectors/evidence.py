@@ -14,7 +14,7 @@ from gadengine.kernels.lists import highest_at
 
 PRIOR_SLOPE = 4.0
 """Until labels say otherwise, the odds of being anomalous grow by this power of the score."""
-SUSPICION = "label-free score"
+SUSPICION = "the evidence found without labels"
 _IN_WORDS = {
     "topology": "score for being in a group",
     "attribute": "score for being odd",

@@ -28,7 +28,7 @@ class Proximity(Detector):
     needs = Needs(any_label=True, evidence=True)
 
     def score(self, graph: Graph) -> np.ndarray:
-        labels, links = Supervision.of(graph).labels, _telling_links(graph)
+        labels, links = Supervision.of(graph).labels, graph.adjacency
         suspicion, bad, good = (
             log_suspicion(label_free_evidence(graph)),
             labels == ANOMALOUS,
@@ -40,13 +40,11 @@ class Proximity(Detector):
             return odds
         # What ranks high anyway is no news: the evidence has counted its neighbours already.
         news = np.mean(suspicion[bad] < np.quantile(suspicion, 0.95))
-        return odds + _nats(links, bad, _USUAL_LIFT ** (0.5 + 1.5 * news))
+        return odds + _nats(graph, bad, _USUAL_LIFT ** (0.5 + 1.5 * news))
 
 
 def _telling_links(graph: Graph) -> sp.csr_array:
-    """Among payments, first contacts: a launderer's landlord and employer are no suspects."""
-    if not graph.has_flows or "amount" not in graph.events:
-        return graph.adjacency
+    """Among payments these count twice. A launderer's landlord and employer are lesser suspects."""
     rows = Features.of(graph).rows
     source, target = rows.ends.values()
     in_scheme = label_free_evidence(graph).tables["rows"]["topology"].to_numpy() > 1
@@ -55,10 +53,13 @@ def _telling_links(graph: Graph) -> sp.csr_array:
     return links if graph.identifiers is None else (links + graph.identifiers.links).tocsr()
 
 
-def _nats(links: sp.csr_array, known: np.ndarray, most: np.ndarray) -> np.ndarray:
+def _nats(graph: Graph, known: np.ndarray, most: np.ndarray) -> np.ndarray:
     """The lift at each nearness is the usual one, until the known show theirs among each other."""
-    marks = known.astype(np.float32)
-    linked = neighbour_sum(links, marks).clip(0, 2).astype(int)
+    marks, links = known.astype(np.float32), graph.adjacency
+    linked = neighbour_sum(links, marks)
+    if graph.has_flows and "amount" in graph.events:
+        linked = linked.clip(0, 1) + neighbour_sum(_telling_links(graph), marks)
+    linked = linked.clip(0, 2).astype(int)
     two_steps = two_hop_mean(links, marks, neighbour_mean(links, marks)) > 1e-6
     nearness = np.where(linked > 0, linked + 1, two_steps)
     expected = np.bincount(nearness, minlength=4) * known.mean()

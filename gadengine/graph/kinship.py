@@ -11,7 +11,7 @@ from gadengine.graph.graph import Graph
 _KEPT = 4096
 _FEWEST_IDS, _FEWEST_LINKS = 30, 8
 _SHARED_IDS, _SHARED_LINKS = 0.2, 0.05
-_SPARSEST = 1000  # numbers further apart than this, on average, are no count of rows
+_NEXT_DIGIT = dict(zip("0123456789", "1234567890", strict=True))
 
 
 class Sketch(NamedTuple):
@@ -39,7 +39,7 @@ class Kinship:
         if ids < _SHARED_IDS:
             return 0
         links, shared_links = _overlap(self.sketch.links, earlier.links)
-        if shared_ids >= _FEWEST_IDS and not self._is_numbered:
+        if shared_ids >= _FEWEST_IDS and ids > 2 * _overlap(self._next_ids, earlier.ids)[0]:
             return ids + links
         if shared_links < _FEWEST_LINKS and links < 1:
             return 0
@@ -54,13 +54,11 @@ class Kinship:
         return pd.to_numeric(digits.mask(digits == ""), errors="coerce")
 
     @cached_property
-    def _is_numbered(self) -> bool:
-        """As with 0, 1, 2 or user17: any other graph may have the same ids."""
-        ids, numbers = self._graph.ids, self._numbers.dropna()
-        stems = ids[:: len(ids) // _KEPT + 1].str.replace(r"\d+", "", regex=True).nunique()
-        if len(numbers) < len(ids) / 2 or stems > _FEWEST_LINKS:
-            return False
-        return np.ptp(numbers.quantile([0.1, 0.9])) < _SPARSEST * len(ids)
+    def _next_ids(self) -> np.ndarray:
+        """Where these are shared as well, as with 0, 1, 2 or user17, the ids merely count."""
+        ids = self._graph.ids
+        following = ids.str[:-1] + ids.str[-1:].map(lambda last: _NEXT_DIGIT.get(last, "\0"))
+        return _lowest(pd.util.hash_array(following.to_numpy(object), categorize=False))
 
     @cached_property
     def _shifted_links(self) -> np.ndarray:

@@ -19,7 +19,7 @@ def threshold_above(amount: np.ndarray) -> np.ndarray:
 def threshold_over(amount: np.ndarray) -> np.ndarray:
     """The round sum that each amount lies just under, such as 10,000 for 9,400; else NaN."""
     threshold = threshold_above(amount)
-    return np.where((amount >= JUST_UNDER * threshold) & (amount > 0), threshold, np.nan)
+    return np.where((amount > JUST_UNDER * threshold) & (amount > 0), threshold, np.nan)
 
 
 def sums_in_words(rows: pd.DataFrame) -> str:

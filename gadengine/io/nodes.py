@@ -109,12 +109,14 @@ def _labelled(
     if graph.event_split is not None:
         by_rows = highest_by_node(graph.events, graph.event_split, len(graph))
         split = by_rows if split is None else np.maximum(split, by_rows)
-        draft.notes.append("A node on a test row is a test node, and likewise for validation.")
     if labels is None and draft.options.anomalous is not None:
         raise InputError("--anomalous needs labels: add --labels, or set --label or --row-label.")
     if labels is None:
         return graph, None
-    if split is not None:
+    if graph.event_split is not None and graph.event_labels is not None:
+        rows = graph.event_split[graph.event_labels != UNKNOWN]
+        draft.notes.append(f"The given split has {part_sizes(rows, 'rows')}.")
+    elif split is not None:
         note = f"The given split has {part_sizes(parts := split[labels != UNKNOWN])}."
         if TRAIN in parts and VALIDATION not in parts:
             note += " A run that learns will set some training nodes aside for validation."

@@ -154,7 +154,7 @@ def _as_soon(side: _Side, taken: np.ndarray, came: _Side, last: int) -> float:
     """The chance of as many rows as large as these, as near in time to the last row in."""
     far, number = taken[-1], len(taken)
     lag = max(side.high[far, 0], came.high[last, 0]) - min(side.low[far, 0], came.low[last, 0])
-    rarest, own = 0.0, -number
+    rarest, own = 0.0, 1 - number
     for at in taken:
         rarest = max(rarest, side.high[at, 1])
     if lag * len(side.row) * rarest >= number:
@@ -162,7 +162,8 @@ def _as_soon(side: _Side, taken: np.ndarray, came: _Side, last: int) -> float:
     # The account's own habits count, if larger than the graph's. A payroll keeps to its dates.
     around = range(max(far - _NEAR, 0), min(far + _NEAR, len(side.row)))
     for at in around:
-        own += side.high[at, 1] <= rarest and (side.standing[far] or not side.standing[at])
+        is_habit = side.other[at] != side.other[far] and not side.standing[at]
+        own += side.high[at, 1] <= rarest and is_habit
     expected = lag * len(side.row) * max(own / len(around), rarest)
     if expected >= number:
         return 1.0

@@ -11,7 +11,7 @@ from gadengine.graph import as_numbers
 from gadengine.runs.run import Run
 from gadengine.wording import count, listing, number
 
-_MORE_MEMBERS, _MORE_ACTIVITY = 0.2, 2  # what reopens a dismissed case
+_MORE_MEMBERS, _MORE_ACTIVITY, _ANOTHER_LAP = 0.2, 2, 1.5  # what reopens a dismissed case
 
 
 class Snapshot(NamedTuple):
@@ -24,18 +24,24 @@ class Snapshot(NamedTuple):
     last: float
     """The time of its last row, as a number; 0 if there is none."""
     strong: bool
+    began: float
+    """The time of a scheme's first row; 0 for a group that is no scheme."""
 
 
 def snapshots(run: Run) -> list[Snapshot]:
     """In the order of the groups' numbers."""
     groups, ids = run.groups, run.graph.ids[run.membership.indices].tolist()
     bounds = run.membership.indptr.tolist()
+    is_scheme = run.roles[bounds[:-1]] != ""
     facts = pd.DataFrame(
         {
             "rows": groups.get("rows", groups["links"]).astype(int),
             "amount": groups.get("amount", 0.0),
             "last": as_numbers(groups["last_time"]) if "last_time" in groups else 0.0,
             "strong": groups["confident"].fillna(False).astype(bool),
+            "began": as_numbers(groups["first_time"]) * is_scheme
+            if "first_time" in groups
+            else 0.0,
         }
     ).fillna(0)
     return [
@@ -90,8 +96,13 @@ def has_new_evidence(before: Snapshot, now: Snapshot) -> bool:
         now.rows >= _MORE_ACTIVITY * max(before.rows, 1)
         or now.amount > _MORE_ACTIVITY * before.amount > 0
     )
+    # Each run of a scheme is a new deed, where a family's next week is the same family.
+    again = now.began and now.last > before.last
+    again = again and (now.began > before.last or now.rows >= _ANOTHER_LAP * before.rows)
     return (
-        joined >= _MORE_MEMBERS * len(before.members) or grew or (now.strong and not before.strong)
+        joined >= _MORE_MEMBERS * len(before.members)
+        or grew
+        or (now.strong and bool(again or not before.strong))
     )
 
 

@@ -1,6 +1,7 @@
 """Why a group or a node ranks where it does, in plain words, from the evidence that scored it."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -143,10 +144,10 @@ def node_reasons(run: Run, node: Id) -> list[str]:
     position = int(run.graph.positions(node)[0])
     sentences = [
         *_memberships(run, position),
-        *_scores(run, position),
         *shared_identifiers(run.graph, np.array([position])),
         *_features(run, position),
         *_neighbours(run.graph, position),
+        *_scores(run, position),
     ]
     return sentences or ["Nothing about it stands out."]
 
@@ -167,10 +168,15 @@ def groups_at(run: Run, position: int) -> pd.DataFrame:
 
 
 def _memberships(run: Run, position: int) -> Iterator[str]:
-    for substructure in groups_at(run, position)["substructure"].head(2):
-        role = member_roles(run, substructure)[run.graph.ids[position]]
+    groups = groups_at(run, position).head(2)
+    for place, (group, lead) in enumerate(zip(groups.itertuples(), leads(groups), strict=True)):
+        roles = member_roles(run, group.substructure)
+        role = roles[run.graph.ids[position]] * (lead == "strong")
         part = f"is {'an' if role == 'origin' else 'a'} {role} in" if role else "belongs to"
-        yield f"It {part} {_group_in_words(run, substructure)}."
+        yield f"It {part} {_group_in_words(run, group.substructure)}."
+        if not place:
+            rows = rows_at(run.graph, run.by_row.of(group.substructure))
+            yield from islice(story(run.graph, rows, group.kind, roles), 1)
 
 
 def _scores(run: Run, position: int) -> Iterator[str]:

@@ -73,12 +73,14 @@ def _scheme(rows: pd.DataFrame, kind: str, roles: pd.Series) -> str:
         if rows["target"].nunique() == 1 < rows["source"].nunique():
             return f"{_who(rows['target'])} received {_sum(rows)} from {_who(rows['source'])}"
         return f"{_who(rows['source'])} sent {_sum(rows)} to {_who(rows['target'])}"
-    left, reached = (money(own) or count(len(own), noun(own)) for own in (entering, arriving))
-    if money(rows) and ("currency" not in rows or rows["currency"].nunique(dropna=False) == 1):
+    through = _who(pd.Series(roles.index[roles == "mule"]))
+    if not (left := money(entering)) or not (reached := money(arriving)):
+        end = "and back" if kind == "cycle" else f"to {_who(arriving['target'])}"
+        return f"{_sum(rows)} ran from {_who(entering['source'])} through {through} {end}"
+    if "currency" not in rows or rows["currency"].nunique(dropna=False) == 1:
         put_in, taken_out = entering["amount"].sum(), arriving["amount"].sum()
         reached = f"{percent(taken_out / put_in)} of it" if 0 < taken_out <= put_in else reached
     end = "came back" if kind == "cycle" else f"reached {_who(arriving['target'])}"
-    through = _who(pd.Series(roles.index[roles == "mule"]))
     return f"{left} left {_who(entering['source'])} through {through} and {reached} {end}"
 
 

@@ -19,7 +19,7 @@ from gadengine.review.cases import case_states
 from gadengine.runs.detection import detect
 from gadengine.runs.run import Project, Run
 from gadengine.store.database import database
-from gadengine.store.projects import Placement, all_projects, join, place, with_cases
+from gadengine.store.projects import Placement, adopt, all_projects, join, place, with_cases
 from gadengine.store.runs import MANIFEST, load_run, read_manifest, save_run
 from gadengine.store.verdicts import Verdicts
 from gadengine.wording import listing
@@ -139,7 +139,7 @@ class Library:
             return place(connection, graph, project)
 
     def filed(self, run: Run, project: str | None = None) -> Run:
-        """The run with its project and its groups' cases. One that has them here stays as it is.
+        """The run with its project and its groups' cases. One that has them stays as it is.
 
         Args:
             run: The run.
@@ -150,14 +150,15 @@ class Library:
             >>> gadengine.Library().filed(run).project.name
             'Sample payment network'
         """
+        own = run.project if project is None else None
+        if own is None or "case" not in run.groups:
+            return self._file(run, own or self.placement(run.graph, project).project, project)
         with database(self._path, write=False) as connection:
-            own = (
-                run.project if project is None and run.project in all_projects(connection) else None
-            )
-        if own and "case" in run.groups:
-            return run
-        own = own or self.placement(run.graph, project).project
-        return self._file(run, own, project)
+            known = own.key in [other.key for other in all_projects(connection)]
+        if not known:
+            with database(self._path) as connection:
+                adopt(connection, run, own)
+        return run
 
     def projects(self) -> pd.DataFrame:
         """A row for each project, with its counts of exports, cases and verdicts.

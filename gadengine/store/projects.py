@@ -71,12 +71,8 @@ def join(
 ) -> Project:
     """Add an export to a project, or start one with it."""
     if project is None:
-        stem, taken = (
-            _checked(name or graph.title[:80] or "project"),
-            {p.name.casefold() for p in all_projects(database)},
-        )
-        names = (f"{stem} {number}" if number > 1 else stem for number in count(1))
-        project = Project(next(n for n in names if n.casefold() not in taken), secrets.token_hex(8))
+        name = _free_name(database, _checked(name or graph.title[:80].strip() or "project"))
+        project = Project(name, secrets.token_hex(8))
         database.execute(
             "INSERT INTO projects VALUES (?, ?, ?)", (project.key, project.name, now())
         )
@@ -110,6 +106,30 @@ def _is_only_planted(database: Connection, graph: Graph) -> bool:
     )
 
 
+def adopt(database: Connection, run: Run, project: Project) -> None:
+    """Take in a run from another library, with its project and its cases' numbers as they are."""
+    name = _free_name(database, project.name)
+    database.execute("INSERT OR IGNORE INTO projects VALUES (?, ?, ?)", (project.key, name, now()))
+    join(database, run.graph, project)
+    _store_cases(database, project, run, run.groups["case"].tolist(), snapshots(run))
+
+
+def _store_cases(
+    database: Connection, project: Project, run: Run, numbers: list[int], own: list[Snapshot]
+) -> None:
+    rows = zip(numbers, run.groups["detector"], map(json.dumps, own), strict=True)
+    database.executemany(
+        "INSERT OR REPLACE INTO cases VALUES (?, ?, ?, ?)", ((project.key, *row) for row in rows)
+    )
+    _claim_verdicts(database, project, own, numbers)
+
+
+def _free_name(database: Connection, stem: str) -> str:
+    taken = {project.name.casefold() for project in all_projects(database)}
+    names = (f"{stem} {number}" if number > 1 else stem for number in count(1))
+    return next(name for name in names if name.casefold() not in taken)
+
+
 def with_cases(database: Connection, run: Run, project: Project) -> Run:
     """The run with each group's ``case`` and how it changed. The project's cases move on to it."""
     query = 'SELECT "case", detector, snapshot FROM cases WHERE project = ?'
@@ -122,14 +142,7 @@ def with_cases(database: Connection, run: Run, project: Project) -> Run:
         found = matched([own[at].members for at in places], known)
         cases |= {at: found.get(number) or next(fresh) for number, at in enumerate(places)}
     numbers = [cases[at] for at in range(len(own))]
-    database.executemany(
-        "INSERT OR REPLACE INTO cases VALUES (?, ?, ?, ?)",
-        (
-            (project.key, *row)
-            for row in zip(numbers, run.groups["detector"], map(json.dumps, own), strict=True)
-        ),
-    )
-    _claim_verdicts(database, project, own, numbers)
+    _store_cases(database, project, run, numbers, own)
     words = [
         changes(before[case], now) if case in before else ""
         for case, now in zip(numbers, own, strict=True)

@@ -46,7 +46,8 @@ def test_the_margin_follows_equation_9():
 
 
 def test_the_filters_do_not_collapse_and_anomalies_attend_to_the_high_pass(sample_run):
-    filters = sample_run.detections["amnet"].tables["filters"]
+    runs = sample_run, *(gadengine.detect(sample_run.graph, "amnet", seed=seed) for seed in (1, 2))
+    filters = sum(run.detections["amnet"].tables["filters"] for run in runs) / len(runs)
     assert filters["filter_0"].iloc[0] > filters["filter_0"].iloc[-1] + 0.3
     assert filters["filter_1"].iloc[-1] > filters["filter_1"].iloc[0] + 0.3
     by_class, basis = attention_by_class(sample_run, "amnet", np.full(len(sample_run.graph), -1))

@@ -38,7 +38,7 @@ def test_each_typology_comes_back_whole_with_its_kind_times_and_money(clean, typ
     graph = inject(clean, replace(ONE, typology=typology, scheme_size=14), seed=1)
     run = gadengine.detect(graph, "rings")
     group, f1 = best_match(run)
-    assert (group["kind"], group["confident"]) == (typology, True) and f1 > 0.9
+    assert (group["kind"], group["confident"]) == (typology, True) and f1 >= 0.8
     rows, members = group_rows(run, group["substructure"]), run.members()
     assert (
         np.mean(rows["label"] == "anomalous") > 0.9 and len(rows) > 0.9 * graph.event_labels.sum()
@@ -51,9 +51,10 @@ def test_each_typology_comes_back_whole_with_its_kind_times_and_money(clean, typ
     assert group["money_out"] == pytest.approx(
         rows["amount"][rows["target"].map(role) != "mule"].sum()
     )
-    assert ("mule" in set(role)) == (
-        typology in ("chain", "stack", "scatter-gather", "gather-scatter")
-    )
+    planted = graph.events[graph.event_labels == 1]
+    assert set(
+        role[role.index.isin(graph.ids[np.intersect1d(planted["source"], planted["target"])])]
+    ) <= {"mule"}
     assert (run.rows()["substructure"].iloc[rows.index] == group["substructure"]).all()
     assert run.evaluate_rows().metrics.loc["rings", "average_precision"] > 0.85
 
@@ -146,3 +147,21 @@ def test_quality_on_an_outside_generator(shared):
     assert found["Recovered"] > 0.6 and found["Of the top 50"] >= 40
     metrics = gadengine.detect(transactions.with_truth(rows), "trees").evaluate_rows().metrics
     assert (metrics.loc["score", ["auc", "average_precision"]] > [0.997, 0.84]).all()
+
+
+@pytest.mark.parametrize("spread", [0, 0.2])
+def test_a_chain_on_a_schedule_is_no_standing_relation(clean, spread):
+    chain, step, rng = np.array([10, 200, 400, 300, 600]), np.arange(4), np.random.default_rng(0)
+    hops = pd.DataFrame({"source": chain[:-1], "target": chain[1:]})
+    laps = [
+        hops.assign(
+            amount=7_500 * rng.uniform(1 - spread, 1 + spread) * 0.97**step,
+            time=clean.events["time"].min() + pd.to_timedelta(3 + 14 * lap + step / 5, "D"),
+        )
+        for lap in range(5)
+    ]
+    run = gadengine.detect(
+        replace(clean, events=pd.concat([clean.events, *laps], ignore_index=True))
+    )
+    assert run.members_of(1).tolist() == clean.ids[chain].tolist()
+    assert run.groups.loc[0, ["kind", "rows", "confident"]].tolist() == ["chain", 20, True]

@@ -72,7 +72,7 @@ def test_the_message_names_file_and_cause(name, data, cause):
 @pytest.mark.parametrize(
     ("labels", "cause"),
     [
-        ("id,label\na,0\nb,0\n", "two classes"),
+        ("id,label\na,0\nb,0\nc,0\n", "two classes"),
         ("a\nb\nc\n", "two classes"),
         ("id,label\nx,1\ny,0\n", "no id in column 'id' is a node"),
         ("id,label,split\na,1,later\nb,0,train\n", "train, val or test"),

@@ -98,7 +98,7 @@ def test_every_figure_in_a_groups_story_can_be_checked_against_its_rows(sample_r
             figures.add(np.floor(100 * arriving["amount"].sum() / entering["amount"].sum()))
         if under := re.search(r"; (\d+) lie just under ([\d,]+)", story):
             limit, story = float(under[2].replace(",", "")), story.replace(under[0], "")
-            assert rows["amount"].between(0.9 * limit, limit, "left").sum() == int(under[1])
+            assert rows["amount"].between(0.9 * limit, limit, "neither").sum() == int(under[1])
         for said in re.finditer(r"(?<![\w.,-])(\d[\d,]*(?:\.\d+)?)(%?)", story):
             value = float(said[1].replace(",", ""))
             assert np.isclose(
@@ -125,7 +125,7 @@ def test_what_members_share_is_said_in_the_files_own_columns(planted):
     opened = pd.Timestamp("2020-01-01") + pd.to_timedelta(3 * np.arange(600), "D")
     ring = planted.planted_rings == 1
     opened = opened.where(
-        ~ring, pd.Timestamp("2024-03-03") + pd.to_timedelta(np.arange(600) % 3, "D")
+        ~ring, pd.Timestamp("2024-03-03") + pd.to_timedelta(ring.cumsum() % 3, "D")
     )
     run = detect(replace(planted, attributes=planted.attributes.assign(opened=opened)), "rings")
     said = " ".join(

@@ -138,24 +138,19 @@ def test_any_entry_can_be_taken_back_and_no_note_is_lost():
 @pytest.mark.parametrize("keeps_runs", [True, False])
 def test_verdicts_and_runs_of_format_1_move_into_a_project(tmp_path, keeps_runs):
     stored = Path(__file__).parent / "stored" / "format-1"
-    library, (folder,) = (
-        Library(shutil.copytree(stored, tmp_path / "library")),
-        (stored / "runs").iterdir(),
+    library = Library(shutil.copytree(stored, tmp_path / "library"))
+    (manifest,) = library.root.glob("runs/*/run.json")  # of a planted graph, which none continues
+    manifest.write_text(manifest.read_text().replace("planted_nodes", "other_nodes"))
+    query, old = (
+        "SELECT id, time, verdict, nodes, note FROM verdicts",
+        gadengine.load_run(manifest.parent),
     )
-    query = "SELECT id, time, verdict, nodes, note FROM verdicts"
-    before, old = (
-        sqlite3.connect(tmp_path / "library/verdicts.sqlite").execute(query).fetchall(),
-        gadengine.load_run(folder),
-    )
+    before = sqlite3.connect(library.root / "verdicts.sqlite").execute(query).fetchall()
     if not keeps_runs:
         shutil.rmtree(library.root / "runs")
         library.detect(old.graph, "rings")
-    grown = replace(
-        old.graph,
-        events=pd.concat(
-            [old.graph.events, old.graph.events[:1].assign(target=299)], ignore_index=True
-        ),
-    )
+    grown = gadengine.inject(old.graph, gadengine.Injection(1, 3, attribute_anomalies=0))
+    grown = replace(grown.without_truth(), import_report=old.graph.import_report)
     assert grown.fingerprint != old.graph.fingerprint
     run = library.detect(grown, "rings")
     assert sqlite3.connect(library.root / "verdicts.sqlite").execute(query).fetchall() == before
@@ -192,18 +187,18 @@ def test_a_week_from_a_scheduler(tmp_path, capsys, monkeypatch):
     rows.to_csv("two.csv", index=False)
     for command in (
         "detect one.csv --out one",
-        "verdict one --group 1 confirmed --note =reported",
+        "verdict one --group 3 confirmed --note =reported",
         "verdict one dismissed --case 2",
         "verdict one --undo 2",
         "detect two.csv --out two",
         "detect two.csv --model two --out three",
-        "explain two --case 1 --similar",
+        "explain two --case 3 --similar",
         "explain two --node navy-yak-7",
         "explain two --row 5",
         "audit two --budget 200",
         "export two --top 30 --out top.csv",
-        "export two --case 1 --out rows.csv",
-        "report two --case 1 --out case.html",
+        "export two --case 3 --out rows.csv",
+        "report two --case 3 --out case.html",
         "projects",
     ):
         assert main(command.split()) == 0, command
@@ -219,3 +214,32 @@ def test_a_week_from_a_scheduler(tmp_path, capsys, monkeypatch):
         and all(f"<td>{row}</td>" in page for row in own["row"])
     )
     assert main(["verdict", "two", "--group", "99999", "confirmed"]) == 2
+
+
+def test_a_run_from_another_library_keeps_its_case_numbers(tmp_path):
+    mine, theirs = Library(), Library(tmp_path / "theirs")
+    mine.detect(export(list(range(300, 316))))
+    run = mine.detect(export(RING))
+    theirs.detect(export(list(range(500, 520))))
+    theirs.verdicts(run).decide(1, "confirmed")
+    assert theirs.verdicts(run).log()["case"].tolist() == [run.groups["case"][0]] != [1]
+
+
+def test_random_account_numbers_join_without_a_link_in_common():
+    rng, library = np.random.default_rng(0), Library()
+    ids = np.array([f"A{number}" for number in rng.choice(10**6, 1500, replace=False)])
+    weeks = (pd.DataFrame(rng.choice(ids, (2000, 2)), columns=["source", "target"]) for _ in "ab")
+    assert len({library.detect(week).project for week in weeks}) == 1
+
+
+def test_a_dismissed_scheme_reopens_when_it_runs_again():
+    rows, library = pd.read_csv(sample_files()[0], parse_dates=["time"]), Library()
+    first = library.detect(rows)
+    chain, ring = (
+        first.groups.query(f"kind == '{kind}' and confident").iloc[0] for kind in ("chain", "ring")
+    )
+    for group in (chain, ring):
+        library.verdicts(first).decide(group["substructure"], "dismissed")
+    later = library.detect(rows.assign(time=rows["time"] + pd.Timedelta(days=91)), informed=False)
+    status = later.substructures().set_index("case")["status"]
+    assert status[[chain["case"], ring["case"]]].tolist() == ["unreviewed", "dismissed"]

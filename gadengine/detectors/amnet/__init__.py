@@ -47,8 +47,9 @@ class AMNet(Detector):
         from gadengine.detectors.device import on_device, upload
 
         supervision, features = supervision_for(self, graph), Features.of(graph)
+        self.reads_rows_ = graph.event_labels is not None
         with on_device(self.options.device) as device:
-            inputs = upload(_inputs(features), device)
+            inputs = upload(self._inputs(features), device)
             model, self.history_ = self._family().train(graph, inputs, supervision, self)
         self.encoders_, self.weights_ = features.encoders, dict(model.state_dict())
         return self
@@ -58,7 +59,7 @@ class AMNet(Detector):
 
         require_fitted(self)
         with on_device(self.options.device) as device:
-            inputs = upload(_inputs(Features.of(graph, self.encoders_)), device)
+            inputs = upload(self._inputs(Features.of(graph, self.encoders_)), device)
             model = self._family().untrained(inputs, self)
             model.load_state_dict(self.weights_)
             found = self._family().examine(model.eval(), graph, inputs)
@@ -74,12 +75,12 @@ class AMNet(Detector):
                 f"the average node gets {high.mean():.0%}."
             )
 
+    def _inputs(self, features: Features) -> np.ndarray:
+        return np.hstack(
+            [features.matrix, *([flow_features(features)] if self.reads_rows_ else [])]
+        )
+
     def _family(self) -> Any:
         from gadengine.detectors.amnet import baselines, spectral
 
         return baselines if self.network in BASELINES else spectral
-
-
-def _inputs(features: Features) -> np.ndarray:
-    # At full weight this evidence alone fits the labels, and the filters learn nothing.
-    return np.hstack([features.matrix, flow_features(features) / 2])

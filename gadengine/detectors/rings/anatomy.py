@@ -14,9 +14,8 @@ from gadengine.graph.money import threshold_over
 ROLES = np.array(["origin", "mule", "collector"])
 ORIGIN, MULE, COLLECTOR = range(3)
 _MOSTLY = 0.8
-_FEW = 1 / 3  # of the pairs; mules on fewer are strays
 _ROUND = 2 / 3  # of a cycle's accounts, at least, get their money back
-_LITTLE = 0.15  # an account that passes on less than this share of what it got is no mule
+_LITTLE = 0.15  # to pass on less than this share of the money is to be no mule
 
 
 def described(scene: Scene, scheme: Proposal) -> Proposal:
@@ -34,7 +33,10 @@ def described(scene: Scene, scheme: Proposal) -> Proposal:
         amount = np.nan_to_num(scene.amount[rows]) + 1e-9
     paid, got = (np.bincount(end, amount, len(nodes)) for end in (source, target))
     role = np.where(got < _LITTLE * paid, ORIGIN, np.where(paid < _LITTLE * got, COLLECTOR, MULE))
-    kind, order = _kind(pairs, role), np.argsort(first)
+    kind, order = (
+        _kind(pairs, role, np.minimum(paid, got).sum() / (paid.sum() or 1)),
+        np.argsort(first),
+    )
     if kind.startswith("fan"):
         order = order[np.argsort(-(sends + receives)[order], kind="stable")]
     if kind == "cycle" or not (role == ORIGIN).any():
@@ -56,20 +58,20 @@ def described(scene: Scene, scheme: Proposal) -> Proposal:
     return scheme | facts
 
 
-def _kind(pairs: np.ndarray, role: np.ndarray) -> str:
+def _kind(pairs: np.ndarray, role: np.ndarray, passed_on: float) -> str:
     origins, mules, collectors = np.bincount(role, minlength=3)
-    lone = all(len(np.unique(end)) == len(end) for end in pairs)
+    forks = sum(len(end) - len(np.unique(end)) for end in pairs)
     if len(np.intersect1d(*pairs)) >= max(_ROUND * len(role), 3):
         paid = sp.csr_array((np.ones(pairs.shape[1]), tuple(pairs)), (len(role), len(role)))
         if np.bincount(connected_components(paid, connection="strong")[1]).max() >= _ROUND * len(
             role
         ):
             return "cycle" if pairs.shape[1] < 1.5 * len(role) else "ring"
-    if lone:
+    if forks <= (1 - _MOSTLY) * pairs.shape[1]:
         return "chain"
     if mules <= 1 and min(origins, collectors) == 1:
         return "fan-out" if origins == 1 else "fan-in"
-    if np.mean((role[pairs] == MULE).any(axis=0)) < _FEW:
+    if not mules or passed_on < _LITTLE:
         return "bipartite"
     if np.any((role[pairs] == MULE).all(axis=0)):
         return "stack"

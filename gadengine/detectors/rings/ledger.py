@@ -15,6 +15,7 @@ from gadengine.kernels.motifs import RARE, Money, Motifs, find_loops, find_passe
 Spans = tuple[np.ndarray, np.ndarray]
 """For each dealing, the share of all that lie below it, and that are not above it."""
 ONE_OFF, REPEATED, STANDING = range(3)
+_STEADY = 0.05  # the spread of its amounts, over their mean
 
 
 class Ledger:
@@ -40,6 +41,13 @@ class Ledger:
         hub, other = ends[::-1] if inward else ends
         rows = self._listed(hub, other, chosen, axes)
         return rows._replace(row=chosen[rows.row])
+
+    @cached_property
+    def is_steady(self) -> np.ndarray:
+        """A standing relation with one sum, such as a salary, which is no news a second time."""
+        pair, amount = self.deals.pair, np.nan_to_num(self.deals.amount).astype(float)
+        count, total, squares = (np.bincount(pair, amount**power) for power in range(3))
+        return self.deals.standing & (count * squares <= (1 + _STEADY**2) * total**2)[pair]
 
     @cached_property
     def sent(self) -> RowsByNode:

@@ -43,7 +43,11 @@ def structuring(ledger: Ledger, most: int) -> list[Proposal]:
                 deals.rows_of(others[deals.currency[others] == deals.currency[chosen[0]]])
             ]
             around = np.sum((others > limit / _AROUND) & (others < limit * _AROUND)) - len(at)
-            habit = (around + 1) * np.log(JUST_UNDER) / -np.log(_AROUND**2)
+            # Salaries that centre under a round sum also lie just over it, and a little lower.
+            beside = np.sum((others > limit * JUST_UNDER**2) & (others < limit / JUST_UNDER)) - len(
+                at
+            )
+            habit = max((around + 1) * np.log(JUST_UNDER) / -np.log(_AROUND**2), beside / 2)
             # A price is one choice, however often it is paid.
             choices, expected = len(np.unique(amount[under[at]])), max(usual[at[0]], habit)
             evidence = choices * np.log(max(len(at) / expected / np.e, 1))

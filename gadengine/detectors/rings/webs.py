@@ -28,14 +28,14 @@ def webs(ledger: Ledger, most: int) -> list[list[Proposal]]:
         _less_trade(ledger, _spent_once(ledger, ledger.passes)),
         strongest(ledger.loops, size),
     )
-    tries = np.maximum.reduceat(
-        repeats[passes.rows], passes.starts
-    )  # each dealing of a pair is one
+    tries = np.where(ledger.is_steady, 1, repeats)  # each dealing of a pair is one
+    tries = np.maximum.reduceat(tries[passes.rows], passes.starts)
     passes = passes._replace(nats=passes.nats - np.log(tries))
     passes = passes.only(passes.nats > -np.log(RARE))
     dealings, web = join(Motifs.joined([passes, loops]), deals.pair)
-    # A standing relation's next month is no news.
-    passed = np.bincount(passes.rows, _shares(passes), size) / np.where(deals.standing, repeats, 1)
+    passed = np.bincount(passes.rows, _shares(passes), size) / np.where(
+        ledger.is_steady, repeats, 1
+    )
     promise = np.bincount(web, (passed + highest_at(loops.rows, _shares(loops), size))[dealings])
     promise[np.bincount(web) < _FEWEST_DEALINGS] = 0
     best = np.argsort(-promise, kind="stable")[: min(most, np.count_nonzero(promise))]
@@ -44,6 +44,8 @@ def webs(ledger: Ledger, most: int) -> list[list[Proposal]]:
     meshes: list[Proposal] = []
     for own in grouped(dealings[judged], web[judged]):
         own = own[nats[own] >= _STRAY * np.median(nats[own])]
+        if np.mean(ledger.is_steady[own]) < 0.5:  # a salary that happened to come before
+            own = own[~ledger.is_steady[own]]
         if len(nodes := deals.accounts_of(own)) < _FEWEST_DEALINGS:
             continue
         among = ledger.index.among(nodes)
