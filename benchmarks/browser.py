@@ -88,7 +88,7 @@ def click_row(page: Page, row: int) -> None:
 
 def button(page: Page, name: str) -> Locator:
     """Its key may follow its name."""
-    return page.get_by_role("button", name=re.compile(f"^{re.escape(name)}( ?[A-Z])?$"))
+    return page.get_by_role("button", name=re.compile(f"^{re.escape(name)}( Shortcut .)?$"))
 
 
 def decide(page: Page, name: str) -> None:

@@ -17,7 +17,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import Browser, Page
 
-from benchmarks.browser import Server, chromium, click_row, node_point, settle, start, upload
+from benchmarks.browser import Server, chromium, decide, node_point, settle, start, upload
 from benchmarks.measure import hardware, show, timed
 
 SAMPLE = Path(__file__).parents[1] / "assets" / "synthetic_payments.csv"
@@ -71,11 +71,14 @@ def clicks(page: Page) -> dict[str, str]:
     slider = slide(page)
     page.get_by_role("link", name="Investigate").click()
     page.locator(".canvas[data-subject]").wait_for()
-    group = latency(page, lambda turn: click_row(page, (turn + 1) % 3), "h2.gad")
+    entries = page.get_by_role("region", name="Queue").locator("tbody tr")
+    group = latency(page, lambda turn: entries.nth((turn + 1) % 3).click(), "h2.gad")
+    verdict = latency(page, lambda _: decide(page, "Dismiss"), "h2.gad")
     node = latency(page, lambda turn: page.mouse.click(*node_point(page, turn % 3)), "h2.gad")
     return {
         "Slider": f"{slider:.0f} ms",
         "Open a group": f"{group:.0f} ms",
+        "Verdict to next case": f"{verdict:.0f} ms",
         "Click a node": f"{node:.0f} ms",
     }
 

@@ -34,6 +34,8 @@ def main(folder: Path) -> None:
         page.set_viewport_size({"width": 1440, "height": 900})
         for name, (link, height) in PAGES.items():
             page.get_by_role("link", name=link).click()
+            if link == "Investigate":
+                page.locator("tbody tr", has_text="scatter-gather").first.click()
             take(name, height)
         upload(page, *sample_files()[:2])
         take("upload", 960)

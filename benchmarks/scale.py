@@ -80,7 +80,7 @@ def investigation(folder: Path) -> dict[str, str]:
         return run
 
     run, reopening = timed(reopen)
-    verdicts = gadengine.Library(folder).verdicts(run.graph)
+    verdicts = gadengine.Library(folder).verdicts(run)
     graph, score, reviewed = run.graph, run.score(), verdicts.labels()
     hub, bad = int(graph.degree.argmax()), score >= np.quantile(score, 1 - 20 / len(score))
     steps: dict[str, Any] = {

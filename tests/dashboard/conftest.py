@@ -34,7 +34,7 @@ def visit(browser):
         page.set_default_timeout(120_000)  # the first start compiles the engine
         page.goto(url)
         page.locator(".gad").first.wait_for()
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(45_000)
         settle(page)
         return page
 

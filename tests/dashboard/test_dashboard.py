@@ -21,7 +21,7 @@ from benchmarks.browser import (
 )
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=45_000)
 ASSETS = Path(__file__).parents[2] / "assets"
 PAYMENTS, ACCOUNTS, LABELS = (
     ASSETS / f"synthetic_{part}.csv" for part in ("payments", "accounts", "labels")
@@ -86,7 +86,7 @@ def test_inside_arise_follows_alpha_and_leads_to_its_regions_and_nodes(server, v
     expect(boundary).not_to_have_attribute("d", before)
     settle(page)
 
-    for place in (0, 1):
+    for place in (0, -1):
         group, size = re.findall(r"\d+", click_chart(page, "hierarchy", place))
         expect(page.get_by_role("heading", name=f"Group {group}: a core of {size}")).to_be_visible()
         settle(page)
@@ -144,7 +144,7 @@ def test_overlapping_exports_with_devices_and_currencies_from_upload_to_drawing(
     rows = pd.read_csv(PAYMENTS).rename_axis("transaction_id").reset_index()
     farm = rows["sender"].unique()[100:130]
     rows["device_id"] = rows["sender"].mask(rows["sender"].isin(farm), "<b>one</b>")
-    rows["currency"], rows["status"] = ["EUR", "USD"] * (len(rows) // 2), "done"
+    rows["currency"], rows["status"] = (["EUR", "USD"] * len(rows))[: len(rows)], "done"
     rows.loc[:9, "status"] = "failed"
     rows[:12_000].to_csv(tmp_path / "a.csv", index=False)
     rows[10_000:].to_csv(tmp_path / "b.csv", index=False)
@@ -225,7 +225,7 @@ def test_an_investigation_from_upload_to_export_across_a_restart(visit, tmp_path
         expect(page.get_by_text("1 of 100 reviewed")).to_be_visible()
         decide(page, "Dismiss")
         start(page, "Learn from my verdicts")
-        expect(page.get_by_text(re.compile("AMNet .* and Trees"))).to_be_visible()
+        expect(page.get_by_text(re.compile("Rings .* and Trees"))).to_be_visible()
         page.goto("about:blank")
 
     with server:

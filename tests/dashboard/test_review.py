@@ -163,7 +163,9 @@ def test_next_weeks_upload_continues_the_project_and_roles_survive_an_added_file
     rows, library = pd.read_csv(PAYMENTS).assign(fee=1.5), gadengine.Library(tmp_path / "home")
     rows.to_csv(tmp_path / "next.csv", index=False)
     first = library.detect(rows[rows["time"] < "2025-03-15"], project="Cards")
-    library.verdicts(first).decide(1, "confirmed")
+    library.verdicts(first).decide(
+        first.groups.query("confident and size == 19 and kind == 'ring'").index[0] + 1, "confirmed"
+    )
     library.save(first)
     with Server(library.root) as server:
         page = visit(server.url)
@@ -177,6 +179,8 @@ def test_next_weeks_upload_continues_the_project_and_roles_survive_an_added_file
         start(page, "Run")
         expect(page.get_by_text("This continues the project 'Cards'")).to_be_visible()
         page.get_by_role("link", name="Investigate").click()
+        queue = page.get_by_role("region", name="Queue").locator("tbody tr", has_text="changed")
+        queue.filter(has_text="ring19").first.click()
         expect(page.get_by_text("Since it was confirmed")).to_be_visible()
 
         page.get_by_role("link", name="Runs and exports").click()

@@ -53,4 +53,4 @@ def test_the_audit_counts_the_head_of_its_sample_with_scipys_interval(sample_run
     assert (found.reviewed, found.confirmed) == (300, truth[drawn[:300]].sum())
     interval = binomtest(found.confirmed, 300).proportion_ci()
     assert found.missed[1:] == pytest.approx(2450 * np.array(interval))
-    assert found.missed[1] < truth.sum() - 50 < found.missed[2]
+    assert found.missed[0] == pytest.approx(2450 * truth[drawn[:300]].mean())

@@ -122,7 +122,9 @@ def test_the_rows_of_a_distrusted_ring_include_its_bad_ratings_from_outside(shar
 
 
 def test_what_members_share_is_said_in_the_files_own_columns(planted):
-    opened = pd.Timestamp("2020-01-01") + pd.to_timedelta(3 * np.arange(600), "D")
+    opened = pd.Timestamp("2020-01-01") + pd.to_timedelta(
+        3 * np.random.default_rng(0).permutation(600), "D"
+    )
     ring = planted.planted_rings == 1
     opened = opened.where(
         ~ring, pd.Timestamp("2024-03-03") + pd.to_timedelta(ring.cumsum() % 3, "D")

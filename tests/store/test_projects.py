@@ -185,20 +185,21 @@ def test_a_week_from_a_scheduler(tmp_path, capsys, monkeypatch):
     rows = pd.read_csv(sample_files()[0])
     rows[rows["time"] < "2025-03-15"].to_csv("one.csv", index=False)
     rows.to_csv("two.csv", index=False)
+    assert main(["detect", "one.csv", "--out", "one"]) == 0
+    ring = pd.read_csv("one/substructures.csv").query("kind == 'ring'")["case"].iloc[0]
     for command in (
-        "detect one.csv --out one",
-        "verdict one --group 3 confirmed --note =reported",
-        "verdict one dismissed --case 2",
+        f"verdict one --group {ring} confirmed --note =reported",
+        "verdict one dismissed --case 30",
         "verdict one --undo 2",
         "detect two.csv --out two",
         "detect two.csv --model two --out three",
-        "explain two --case 3 --similar",
+        f"explain two --case {ring} --similar",
         "explain two --node navy-yak-7",
         "explain two --row 5",
         "audit two --budget 200",
         "export two --top 30 --out top.csv",
-        "export two --case 3 --out rows.csv",
-        "report two --case 3 --out case.html",
+        f"export two --case {ring} --out rows.csv",
+        f"report two --case {ring} --out case.html",
         "projects",
     ):
         assert main(command.split()) == 0, command

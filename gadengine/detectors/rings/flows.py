@@ -33,13 +33,15 @@ def fans_and_cycles(ledger: Ledger, most: int) -> Iterator[list[Proposal]]:
     sent = ledger.by_node(False, np.arange(len(ledger)), sums, ledger.whenever)
     yield calibrated(_cycles(sent, deals, False), len(scene))
     # A standing relation predicts its own dates. Its amount is judged among others of its kind.
-    if len(standing := np.flatnonzero(ledger.is_steady & deals.opens)):
+    if len(standing := np.flatnonzero(deals.standing & deals.opens)):
         for inward, hub in ((True, deals.target), (False, deals.source)):
             low, high = sums[0].copy(), sums[1].copy()
             low[standing], high[standing] = _among_hubs(
                 hub[standing], low[standing], high[standing]
             )
-            yield fans(inward, standing, (low, high), ledger.whenever)
+            found = fans(inward, standing, (low, high), ledger.whenever)
+            # Regulars who spend as they please are a shop's customers.
+            yield [f for f in found if ledger.is_steady[ledger.dealing[f["rows"]]].mean() > 0.5]
 
 
 def _among_hubs(hub: np.ndarray, low: np.ndarray, high: np.ndarray) -> list[np.ndarray]:

@@ -74,10 +74,8 @@ def _less_trade(ledger: Ledger, passes: Motifs) -> Motifs:
     deals = ledger.deals
     account = deals.target[passes.rows[passes.starts]]
     pairs = pd.unique(deals.pair[passes.rows] * len(ledger.scene) + account.repeat(passes.sizes))
-    others = (
-        np.bincount(pairs % len(ledger.scene), minlength=len(ledger.scene))[account] - passes.sizes
-    )
-    return passes._replace(nats=passes.nats / np.maximum(others / constants.BUSY, 1))
+    parties = np.bincount(pairs % len(ledger.scene), minlength=len(ledger.scene))[account]
+    return passes._replace(nats=passes.nats / np.maximum(parties / constants.BUSY, 1))
 
 
 def strongest(motifs: Motifs, size: int) -> Motifs:
