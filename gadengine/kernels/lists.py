@@ -26,7 +26,7 @@ def grouped(items: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
 def highest_at(places: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
     """For each of so many places, the highest of 0 and its values."""
     highest = np.zeros(size)
-    np.maximum.at(highest, places, values)
+    np.maximum.at(highest, places, np.asarray(values, float))  # only like types take the fast path
     return highest
 
 

@@ -89,7 +89,7 @@ def estimate_memory(graph: Graph, detectors: Iterable[Detector]) -> int:
     """Roughly the bytes that a run needs beyond the graph itself."""
     needs = [detector.needs for detector in detectors]
     width = min(graph.attributes.shape[1], 64) + 64 * (graph.sparse_attributes is not None) + 16
-    an_edge = 150 if {"time", "amount"} & set(graph.events) else 50
+    an_edge = 400 if {"time", "amount"} & set(graph.events) else 50
     a_node = 4 * width * max((need.feature_copies for need in needs), default=0)
     a_node += max((need.bytes_a_node for need in needs), default=0)
     return a_node * len(graph) + an_edge * max(len(graph.events), graph.edge_count)

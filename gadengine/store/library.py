@@ -97,7 +97,7 @@ class Library:
         """
         graph = as_graph(graph)
         placed = self.placement(graph, project)
-        if informed and placed.project:
+        if informed and (placed.project or project is None):
             options.setdefault("verdicts", Verdicts(self._path, graph, placed.project).labels())
         run = detect(graph, detectors, **options)
         try:
@@ -293,12 +293,14 @@ class Library:
         """Runs from before projects are filed once, oldest first, with their verdicts."""
         with database(self._path, write=False) as connection:
             done = {run for (run,) in connection.execute("SELECT run FROM older_runs")}
-        runs = self.runs()
-        for run_id in runs["run"][runs["project"].isna() & ~runs["run"].isin(done)][::-1]:
+        for folder in (*self.root.glob("samples/*"), *sorted(self.root.glob("runs/*"))):
             with suppress(InputError):  # a damaged run holds up no other
-                self._file(load_run(self.folder(run_id)), None)
-                with database(self._path) as connection:
-                    connection.execute("INSERT OR IGNORE INTO older_runs VALUES (?)", [run_id])
+                if folder.name not in done and read_manifest(folder)["format_version"] < 3:
+                    self._file(load_run(folder), None)
+                    with database(self._path) as connection:
+                        connection.execute(
+                            "INSERT OR IGNORE INTO older_runs VALUES (?)", [folder.name]
+                        )
 
 
 def _placed_in_words(run: Run, placed: Placement) -> str:

@@ -6,7 +6,7 @@ import zlib
 from dataclasses import replace
 from itertools import count
 from sqlite3 import Connection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -57,7 +57,7 @@ def place(database: Connection, graph: Graph, name: str | None = None) -> Placem
     ]
     if not sketches:
         return Placement(None, [])
-    kinship = graph.memo.setdefault("kinship", Kinship(graph))
+    kinship = graph.memo["kinship"] = graph.memo.get("kinship") or Kinship(graph)
     strengths = [kinship.strength(sketch) for _, sketch in sketches]
     if max(strengths):
         return Placement(sketches[int(np.argmax(strengths))][0], [])
@@ -70,30 +70,26 @@ def join(
     database: Connection, graph: Graph, project: Project | None, name: str | None = None
 ) -> Project:
     """Add an export to a project, or start one with it."""
-    if project is None:
-        name = _free_name(database, _checked(name or graph.title[:80].strip() or "project"))
-        project = Project(name, secrets.token_hex(8))
-        database.execute(
-            "INSERT INTO projects VALUES (?, ?, ?)", (project.key, project.name, now())
-        )
-    export, blobs = (project.key, dataset_of(graph)), [None, None]
-    if not database.execute(
-        "UPDATE exports SET time = ? WHERE project = ? AND dataset = ?", (now(), *export)
-    ).rowcount:
-        if not graph.planted:  # nothing continues a test copy
-            blobs = [
-                own.astype("<u8").tobytes()
-                for own in graph.memo.pop("kinship", Kinship(graph)).sketch
-            ]
-        database.execute("INSERT INTO exports VALUES (?, ?, ?, ?, ?)", (*export, *blobs, now()))
-    database.execute(
-        "UPDATE verdicts SET project = ? WHERE project IS NULL AND dataset = ?",
-        (
-            project.key,
-            graph.fingerprint if not graph.planted or _is_only_planted(database, graph) else "",
-        ),
-    )
+    name = project.name if project else _checked(name or graph.title[:80].strip() or "project")
+    name = _free_name(database, name)
+    project = project or Project(name, secrets.token_hex(8))
+    database.execute("INSERT OR IGNORE INTO projects VALUES (?, ?, ?)", (project.key, name, now()))
+    export = {"project": project.key, "dataset": dataset_of(graph), "time": now()}
+    seen_again = "UPDATE exports SET time = :time WHERE project = :project AND dataset = :dataset"
+    if not database.execute(seen_again, export).rowcount:
+        new = "INSERT INTO exports VALUES (:project, :dataset, :ids, :links, :time)"
+        database.execute(new, export | _sketch_of(graph))
+    if not graph.planted or _is_only_planted(database, graph):
+        unfiled = "UPDATE verdicts SET project = ? WHERE project IS NULL AND dataset = ?"
+        database.execute(unfiled, (project.key, graph.fingerprint))
     return project
+
+
+def _sketch_of(graph: Graph) -> dict[str, Any]:
+    if graph.planted:  # nothing continues a test copy
+        return dict.fromkeys(Sketch._fields)
+    sketch = (graph.memo.pop("kinship", None) or Kinship(graph)).sketch
+    return {name: hashes.astype("<u8").tobytes() for name, hashes in sketch._asdict().items()}
 
 
 def _is_only_planted(database: Connection, graph: Graph) -> bool:
@@ -108,8 +104,6 @@ def _is_only_planted(database: Connection, graph: Graph) -> bool:
 
 def adopt(database: Connection, run: Run, project: Project) -> None:
     """Take in a run from another library, with its project and its cases' numbers as they are."""
-    name = _free_name(database, project.name)
-    database.execute("INSERT OR IGNORE INTO projects VALUES (?, ?, ?)", (project.key, name, now()))
     join(database, run.graph, project)
     _store_cases(database, project, run, run.groups["case"].tolist(), snapshots(run))
 

@@ -23,7 +23,7 @@ from gadengine.graph import Graph
 from gadengine.options import option
 
 _COLUMNS = ["kind", "evidence", "false_alarms", "topology"]
-_LISTS = "nodes", "rows", "roles", "real"
+_NO_COLUMNS = "nodes", "rows", "roles", "real"
 
 
 @dataclass
@@ -59,9 +59,8 @@ class Rings(Detector):
         for group in groups:
             surprise, own = group.pop("surprise"), group["nodes"]
             group["false_alarms"] = np.exp(-max(surprise, -np.log(len(groups))))
-            group["topology"] = (1 - group.get("innocence", 0)) * weight(
-                surprise - np.log(len(own))
-            )
+            suspicion = 1 - group.get("innocence", 0)
+            group["topology"] = suspicion * weight(surprise - np.log(len(own)))
             topology[own] = np.maximum(topology[own], group["topology"])
         if circle is not None:
             topology = either(topology, weight(circle.accounts))
@@ -96,7 +95,9 @@ class Rings(Detector):
 
 
 def _tables(scene: Scene, groups: list[Proposal]) -> dict[str, pd.DataFrame]:
-    listed = [{key: value for key, value in group.items() if key not in _LISTS} for group in groups]
+    listed = [
+        {key: value for key, value in group.items() if key not in _NO_COLUMNS} for group in groups
+    ]
     table = pd.DataFrame(listed, columns=None if groups else _COLUMNS)
     table["confident"] = table["false_alarms"].astype(float) < STRONG
     members = member_table([scene.order[group["nodes"]] for group in groups])

@@ -14,7 +14,7 @@ from gadengine.detectors.rings.partition import circle_schemes
 from gadengine.detectors.rings.structuring import structuring
 from gadengine.detectors.rings.webs import webs
 
-_SAME = 0.75
+_SAME = 0.75  # of a dense group's rows
 
 
 def searches_of(ledger: Ledger, most: int) -> Iterator[list[Proposal]]:
