@@ -68,9 +68,14 @@ class Ensemble(NamedTuple):
             xgboost.train(parameters, data, settings.boosting_rounds),
         )
 
-    def chance(self, rows: np.ndarray) -> np.ndarray:
+    def chance(self, rows: np.ndarray, trust: float = 1) -> np.ndarray:
         line = self.intercept + self.slope * rows[:, self.names.index(SUSPICION)]
-        return self.booster.inplace_predict(rows, base_margin=line)
+        return expit(line + trust * self.correction(rows))
+
+    def correction(self, rows: np.ndarray) -> np.ndarray:
+        return self.booster.inplace_predict(
+            rows, predict_type="margin", base_margin=np.zeros(len(rows))
+        )
 
     def shares(self, rows: np.ndarray) -> np.ndarray:
         """Each feature's part of the log-odds, by the splits on each row's paths."""
@@ -92,7 +97,11 @@ def _line(examples: Examples) -> tuple[float, float]:
         value = weights @ (np.logaddexp(0, odds) - labels * odds) + firmness @ off**2 / 2
         return value, (weights * (expit(odds) - labels)) @ design + firmness * off
 
-    level, slope = minimize(loss, prior, jac=True, bounds=[(None, None), (0, None)]).x.tolist()
+    slope = minimize(loss, prior, jac=True, bounds=[(None, None), (0, None)]).x[1]
+    slope *= (
+        1 - coverage / 2
+    )  # given labels from everywhere, trees do better with more left to them
+    level, slope = minimize(loss, prior, jac=True, bounds=[(None, None), (slope, slope)]).x.tolist()
     return level - slope * centre, slope
 
 

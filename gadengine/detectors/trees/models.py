@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from gadengine.detectors.evidence import coverage, label_free_evidence
+from gadengine.detectors.evidence import SUSPICION, coverage, label_free_evidence
 from gadengine.detectors.trees.ensemble import Ensemble, Examples, matrix
 from gadengine.detectors.trees.inputs import NodeInputs, RowInputs
 from gadengine.features import Features
 from gadengine.graph import ANOMALOUS, NORMAL, Graph
+from gadengine.kernels.ranks import Ranking
 
 if TYPE_CHECKING:
     from gadengine.detectors.trees import Trees
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 _CHUNK = 100_000
 _MOST_EXAMPLES = 50_000  # of a class
 _NORMAL_ROWS = 30  # for each anomalous one; more teach little
+_SKILL = 0.5, 0.7  # the AUCs that earn no trust, and all
+_UNPROVEN = 0.5
 _EXPLAINED, _DRIVERS = 5_000, 3
 Scored = tuple[np.ndarray, pd.DataFrame]
 """A chance for each, and the features that drive the highest."""
@@ -29,6 +32,8 @@ class NodeModel(NamedTuple):
     folds: list[Ensemble]
     unseen: list[pd.Index]
     """The labelled ids that each fold was not shown."""
+    trust: float = 1.0
+    """How much of the trees' correction counts."""
 
     @classmethod
     def trained(cls, graph: Graph, labels: np.ndarray, trees: Trees) -> NodeModel:
@@ -49,7 +54,13 @@ class NodeModel(NamedTuple):
             examples = Examples(inputs.at(shown), labels[shown], np.ones(len(shown)), covered)
             model.folds.append(Ensemble.trained(examples, trees, trees.options.seed + number))
             model.unseen.append(graph.ids[known[fold == number]])
-        return model
+        columns, correction = inputs.at(known), np.zeros(len(known))
+        rows = matrix(columns, model.folds[0].names)
+        for number, ensemble in enumerate(model.folds):
+            correction[fold == number] = ensemble.correction(rows[fold == number])
+        return model._replace(
+            trust=max(covered, _skill(correction, columns[SUSPICION], labels[known]))
+        )
 
     def scored(self, graph: Graph, features: Features, report: Callable[[float], None]) -> Scored:
         inputs, names = NodeInputs(graph, features), self.folds[0].names
@@ -64,7 +75,7 @@ class NodeModel(NamedTuple):
             rows = matrix(inputs.at(chunk), names)
             for ensemble, weight in zip(self.folds, weights[unseen_by[chunk]].T, strict=True):
                 if (asked := weight > 0).any():
-                    chance[chunk[asked]] += weight[asked] * ensemble.chance(rows[asked])
+                    chance[chunk[asked]] += weight[asked] * ensemble.chance(rows[asked], self.trust)
         top = np.argsort(-chance, kind="stable")[: min(_EXPLAINED, len(chance) // 5)]
         rows, votes = (
             matrix(inputs.at(top), names),
@@ -107,6 +118,16 @@ class RowModel(NamedTuple):
             chance[chunk] = self.ensemble.chance(matrix(inputs.at(chunk), names))
         top = np.argsort(-chance, kind="stable")[: min(_EXPLAINED, size // 5)]
         return chance, _drivers(top, names, self.ensemble.shares(matrix(inputs.at(top), names)))
+
+
+def _skill(correction: np.ndarray, suspicion: np.ndarray, labels: np.ndarray) -> float:
+    """From 0 to 1, on the lower half of the labels, which are most like those to come."""
+    low = suspicion <= np.median(suspicion)
+    if len(np.unique(labels[low])) < 2:
+        return _UNPROVEN
+    return float(
+        np.interp(Ranking.of(correction[low], labels[low] == ANOMALOUS).auc, _SKILL, [0, 1])
+    )
 
 
 def _chunks(size: int) -> list[np.ndarray]:
