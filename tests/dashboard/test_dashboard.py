@@ -205,13 +205,13 @@ def test_an_investigation_from_upload_to_export_across_a_restart(visit, tmp_path
         expect(page.get_by_text("where their degrees predict")).to_be_visible()
         settle(page)
 
-        drawing(page, "view.network.moveTo({ scale: 0.7 })")
+        drawing(page, "view.network.moveTo({ scale: 0.4 })")
         drawn = drawing(page, "view.nodes.length")
         page.mouse.click(*node_point(page, -1))
         expect(page.get_by_text(re.compile(r"Ranked [\d,]+ of 2,500"))).to_be_visible()
         press(page, "Expand neighbours")
         assert drawing(page, "view.nodes.length") > drawn
-        assert drawing(page, "view.network.getScale()") == 0.7
+        assert drawing(page, "view.network.getScale()") == 0.4
 
         press(page, "Back")
         title, bookmark = case_name(page), page.url
