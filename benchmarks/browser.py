@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
@@ -54,16 +54,26 @@ def chromium() -> Iterator[Browser]:
 
 
 def settle(page: Page) -> None:
-    """Wait until Streamlit has been idle for a moment."""
+    """Wait until Streamlit has been idle for a moment, with no widget still loading."""
     page.wait_for_function(
         """() => {
-            const busy = !document.querySelector('[data-test-script-state="notRunning"]');
+            const busy = !document.querySelector('[data-test-script-state="notRunning"]')
+                || document.querySelector('[data-testid*="Skeleton"]');
             if (busy || !window.idleSince) window.idleSince = performance.now();
             const settled = performance.now() - window.idleSince > 350;
             if (settled) window.idleSince = 0;
             return settled;
         }"""
     )
+
+
+def until(page: Page, holds: Callable[[], bool]) -> None:
+    """For what no locator can wait for."""
+    for _ in range(300):
+        if holds():
+            return
+        page.wait_for_timeout(100)
+    raise TimeoutError("The page did not get there in 30 s.")
 
 
 def node_point(page: Page, place: int) -> tuple[float, float]:

@@ -10,7 +10,7 @@ from frame.header import View, header
 from gadengine.detectors.registry import title
 from gadengine.evaluation.comparison import Comparison
 from gadengine.io import describe
-from gadengine.review.queues import group_queue, node_queue
+from gadengine.review.queues import node_queue
 from gadengine.store.library import PLACED
 from gadengine.wording import count
 from panels import performance
@@ -20,11 +20,8 @@ investigate = partial(address.leave_for, "investigate")
 
 
 def top_groups(view: View) -> None:
-    groups = group_queue(view.run, view.verdicts, view.alpha, view.ranking).set_index(
-        "substructure", drop=False
-    )
     source = view.run.proposer(view.ranking)
-    groups = groups[groups["detector"] == source]
+    groups = view.groups[view.groups["detector"] == source]
     if groups.empty:
         text.heading(
             "Suspicious groups", "No group stands out in this graph. Single nodes still may."
@@ -66,17 +63,8 @@ def measured(view: View) -> Comparison | None:
         return run.evaluate(view.alpha)
     if (of_nodes := run.evaluate(view.alpha)) is None:
         return of_rows
-    kinds = ["Transactions", "Nodes"]
-    chosen = address.bound(
-        st.segmented_control,
-        "Measure on",
-        "measure",
-        address.choice("measure", kinds),
-        options=kinds,
-        required=True,
-        label_visibility="collapsed",
-    )
-    return of_rows if chosen == kinds[0] else of_nodes
+    by_nodes = address.switch("Measure on", "measure", ["Transactions", "Nodes"]) == "Nodes"
+    return of_nodes if by_nodes else of_rows
 
 
 def show() -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 SELECTION = dict.fromkeys(["group", "centre", "node", "row", "follow", "open", "trace"])
+FILTERS = dict.fromkeys(["status", "kind", "least", "since", "until"])
 
 
 def restore(default_run: str) -> None:
@@ -61,21 +62,8 @@ def put(**changes: object) -> None:
 
 
 def open_run(run: str) -> None:
-    put(
-        run=run,
-        alpha=None,
-        ranking=None,
-        source=None,
-        study=None,
-        region=None,
-        kind=None,
-        status=None,
-        least=None,
-        since=None,
-        until=None,
-        picked=None,
-        **SELECTION,
-    )
+    view = dict.fromkeys(["alpha", "ranking", "source", "study", "region", "picked"])
+    put(run=run, **view, **FILTERS, **SELECTION)
 
 
 def go(page: str, **changes: object) -> None:
@@ -108,3 +96,9 @@ def bound(
 
     st.session_state[key] = value
     return widget(label, key=key, on_change=write, **options)
+
+
+def switch(label: str, key: str, options: Sequence[str], **more: Any) -> str:
+    """A row of buttons, of which one is always chosen."""
+    more |= {"options": options, "required": True, "label_visibility": "collapsed"}
+    return bound(st.segmented_control, label, key, choice(key, options), **more)

@@ -1,14 +1,17 @@
 """The top of a page: which analysis this is, which ranking it shows, and alpha."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from frame import address, analyses, text, visitor
 from gadengine.detectors.registry import title
 from gadengine.experiments.sample import SAMPLE_TITLE
 from gadengine.options import RunOptions, options_of
+from gadengine.review.queues import group_queue
 from gadengine.runs.run import Run
 from gadengine.store.verdicts import Verdicts
 from gadengine.wording import count
@@ -27,6 +30,11 @@ class View:
     verdicts: Verdicts
     reviewed: np.ndarray
     """The verdicts as labels by node position."""
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        queue = group_queue(self.run, self.verdicts, self.alpha, self.ranking)
+        return queue.set_index("substructure", drop=False)
 
 
 def header(controls: bool = True) -> View:

@@ -9,7 +9,7 @@ from frame import address, text
 from frame.header import View
 from gadengine.detectors.registry import title
 from gadengine.exports import export_group, html_report
-from gadengine.review.queues import group_queue, node_facts
+from gadengine.review.queues import node_facts
 from gadengine.review.reasons import (
     group_reasons,
     groups_at,
@@ -49,12 +49,7 @@ def picked_panel(view: View, queue: Queue) -> None:
 
 
 def group_panel(view: View, queue: Queue, number: int) -> None:
-    run = view.run
-    group = (
-        group_queue(run, view.verdicts, view.alpha, view.ranking)
-        .set_index("substructure")
-        .loc[number]
-    )
+    run, group = view.run, view.groups.loc[number]
     lead = f", a {group['lead']} lead" * bool(group["lead"])
     about = f"Group {number}, ranked {group['rank']:,} by {title(group['detector'])}{lead}."
     about += f" {count(group['known_bad'], 'member')} known bad." * bool(group["known_bad"])

@@ -9,14 +9,13 @@ import streamlit as st
 from frame import address, text
 from frame.header import View
 from gadengine.detectors.registry import title
-from gadengine.review.queues import group_queue, node_queue, row_queue
+from gadengine.review.queues import node_queue, row_queue
 from gadengine.review.stopping import audit
 from gadengine.wording import count, number
 
 GROUPS, NODES, ROWS, SAMPLE = "Groups", "Nodes", "Transactions", "Spot check"
 MOST_BUDGET = 5_000
 _SHOWN = ("to review", "all", "confirmed", "dismissed")
-FILTERS = dict.fromkeys(["status", "kind", "least", "since", "until"])
 
 
 class Listed(NamedTuple):
@@ -57,12 +56,12 @@ def listed(view: View, queue: str) -> Listed:
         text.muted(f"The budget ends at a score of {number(table['score'].min())}.")
     table = _by_date(view, _by_amount(_by_status(table)))
     sort = address.choice("sort", ["rank", *table])
-    about += " (filtered)" * any(map(address.get, FILTERS))
+    about += " (filtered)" * any(map(address.get, address.FILTERS))
     return Listed(table.sort_values(sort, ascending=sort == "rank", kind="stable"), about, sort)
 
 
 def _groups(view: View) -> pd.DataFrame:
-    table = group_queue(view.run, view.verdicts, view.alpha, view.ranking).set_index("substructure")
+    table = view.groups
     sources = sorted(
         table["detector"].unique(), key=lambda name: name != view.run.proposer(view.ranking)
     )

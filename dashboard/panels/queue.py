@@ -12,7 +12,7 @@ import worklist
 from frame import address, text
 from frame.header import View
 from gadengine.review.exploration import search
-from panels.filters import FILTERS, GROUPS, NODES, ROWS, SAMPLE, Listed, listed
+from panels.filters import GROUPS, NODES, ROWS, SAMPLE, Listed, listed
 from worklist import Column
 
 
@@ -108,19 +108,11 @@ def controls(view: View) -> Queue:
     """Which queue, its filters and the search. It opens the first entry if nothing is open."""
     run = view.run
     names = [GROUPS] * bool(len(run.groups)) + [NODES] + [ROWS] * run.has_rows + [SAMPLE]
-    name = address.bound(
-        st.segmented_control,
-        "Queue",
-        "queue",
-        address.choice("queue", names),
-        options=names,
-        required=True,
-        label_visibility="collapsed",
-        on_switch=address.SELECTION | {"picked": None, "sort": None},
-    )
+    afresh = address.SELECTION | {"picked": None, "sort": None}
+    name = address.switch("Queue", "queue", names, on_switch=afresh)
     with st.popover("Filter"):
         found = listed(view, name)
-        st.button("Clear the filters", on_click=address.put, kwargs=FILTERS)
+        st.button("Clear the filters", on_click=address.put, kwargs=address.FILTERS)
     st.text_input(
         "Search",
         key="search",

@@ -57,3 +57,10 @@ def percentile(scores: np.ndarray) -> np.ndarray:
     """The share of nodes below each one, ties counting half: strictly between 0 and 1."""
     _, tie, counts = np.unique(scores, return_inverse=True, return_counts=True)
     return ((np.cumsum(counts) - counts / 2) / len(scores))[tie]
+
+
+def highest(score: np.ndarray, top: int) -> np.ndarray:
+    """The positions of the highest scores, in order, without sorting them all."""
+    top = min(top, len(score))
+    nodes = np.flatnonzero(score >= np.partition(score, -top)[-top])
+    return nodes[np.argsort(-score[nodes], kind="stable")][:top]

@@ -112,10 +112,12 @@ def case_states(run: Run, log: pd.DataFrame) -> pd.DataFrame:
     A reviewed case is compared with what its reviewer saw, and any other with the run before.
     """
     groups = run.groups
-    table = groups.reindex(columns=["change", "what_changed"]).fillna(
-        {"change": "new", "what_changed": ""}
-    )
-    table = table.astype(object).assign(status=_by_members(run, log[log["case"].isna()]))
+    columns = {
+        "change": groups.get("change", "new"),
+        "what_changed": groups.get("what_changed", ""),
+        "status": _by_members(run, log[log["case"].isna()]),
+    }
+    table = pd.DataFrame(columns, groups.index, dtype=object)
     latest = log.dropna(subset="case").drop_duplicates("case", keep="last").set_index("case")
     reviewed = np.flatnonzero(groups.reindex(columns=["case"])["case"].isin(latest.index))
     now = snapshots(run) if len(reviewed) else []

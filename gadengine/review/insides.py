@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from gadengine.graph import ANOMALOUS, NORMAL, TEST, UNKNOWN, labels_of
-from gadengine.review.queues import highest
+from gadengine.kernels.ranks import highest
 from gadengine.runs.run import Run
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from gadengine.features import Features
 from gadengine.features.encoding import TableEncoder
 from gadengine.graph import Ids
-from gadengine.review.queues import highest
+from gadengine.kernels.ranks import highest
 from gadengine.runs.run import Run
 
 _MOST_EXAMPLES = 50

@@ -9,6 +9,7 @@ import pandas as pd
 
 from gadengine.graph import ANOMALOUS, labels_of
 from gadengine.graph.labels import LABEL_WORDS
+from gadengine.kernels.ranks import highest
 from gadengine.review.cases import case_states
 from gadengine.review.exploration import rows_at
 from gadengine.runs.run import Run
@@ -108,13 +109,6 @@ def row_queue(
         columns={name: f"{name} (file)" for name in ("rank", "score", "substructure")}
     )
     return table.assign(**facts, substructure=run.by_row.substructure[rows])
-
-
-def highest(score: np.ndarray, top: int) -> np.ndarray:
-    """The positions of the highest scores, in order, without sorting them all."""
-    top = min(top, len(score))
-    nodes = np.flatnonzero(score >= np.partition(score, -top)[-top])
-    return nodes[np.argsort(-score[nodes], kind="stable")][:top]
 
 
 def node_facts(

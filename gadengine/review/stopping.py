@@ -8,7 +8,8 @@ from scipy.special import betaincinv
 
 from gadengine.errors import InputError
 from gadengine.graph import ANOMALOUS, UNKNOWN
-from gadengine.review.queues import highest, node_facts
+from gadengine.kernels.ranks import highest
+from gadengine.review.queues import node_facts
 from gadengine.runs.run import Run
 from gadengine.wording import count, number
 

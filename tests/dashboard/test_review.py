@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import gadengine
-from benchmarks.browser import Server, button, case_name, decide, settle, start, upload
+from benchmarks.browser import Server, button, case_name, decide, settle, start, until, upload
 from gadengine.experiments.sample import sample_files
 
 pytestmark = pytest.mark.browser
@@ -34,6 +34,7 @@ def review(own_server, library, visit, request):
 
 
 def keys(page, *pressed):
+    settle(page)
     for key in pressed:
         page.wait_for_timeout(400)
         page.keyboard.press(key)
@@ -48,8 +49,9 @@ def listed(page, column):
     )
 
 
-def edges(page):
-    return page.locator(".canvas[data-subject]").evaluate("({ view }) => view.edges.get()")
+def labels(page):
+    drawn = page.locator(".canvas[data-subject]").evaluate("({ view }) => view.edges.get()")
+    return {edge["label"] for edge in drawn}
 
 
 @pytest.mark.parametrize("size", [(1440, 900), (1280, 720)])
@@ -132,20 +134,18 @@ def test_a_flow_runs_left_to_right_and_money_can_be_followed_from_its_rows(revie
     assert [node["label"] for node in sorted(nodes, key=lambda node: node["x"])][1:] == rows[
         "target"
     ].tolist()
-    assert {edge["label"] for edge in edges(page)} >= {
-        f"{amount:,.2f}" for amount in rows["amount"]
-    }
+    first, *between, last = (f"{amount:,.2f}" for amount in rows["amount"])
+    assert labels(page) >= {first, *between, last}
     page.get_by_role("slider", name="Time range").first.press("ArrowRight")
-    settle(page)
-    assert f"{rows['amount'].iloc[0]:,.2f}" not in {edge["label"] for edge in edges(page)}
+    until(page, lambda: first not in labels(page))
 
     page.goto(re.sub(r"&group=\d+", "", address) + f"&queue=Transactions&row={rows.index[2]}")
     expect(page.get_by_role("heading", level=2)).to_have_text(f"Row {rows['row'].iloc[2]:,}")
-    for key, reached, not_reached in (("f", -1, 0), ("b", 0, -1)):
+    expect(button(page, "Follow forwards")).to_be_visible()
+    for key, reached, not_reached in (("f", last, first), ("b", first, last)):
         keys(page, key)
-        drawn = {edge["label"] for edge in edges(page)}
-        assert f"{rows['amount'].iloc[reached]:,.2f}" in drawn
-        assert f"{rows['amount'].iloc[not_reached]:,.2f}" not in drawn
+        until(page, lambda gone=not_reached: gone not in labels(page))
+        assert reached in labels(page)
 
 
 def test_planted_schemes_get_curves_for_their_rows(own_server, visit):

@@ -6,6 +6,7 @@ from sklearn.metrics import roc_auc_score
 
 import gadengine
 from gadengine import make_detector
+from gadengine.detectors.evidence import SUSPICION
 from gadengine.detectors.trees.inputs import NodeInputs
 
 
@@ -26,3 +27,10 @@ def test_no_node_is_scored_by_a_model_that_saw_its_label(communities):
     trees = make_detector("trees", boosting_rounds=30).fit(graph)
     for same_ids in (graph, replace(graph)):
         assert roc_auc_score(noise, trees.score(same_ids)) == pytest.approx(0.5, abs=0.08)
+
+
+def test_a_correction_that_is_not_trusted_is_given_as_no_reason(sample):
+    trees = make_detector("trees", boosting_rounds=10).fit(sample)
+    assert trees.examine(sample).tables["drivers"]["feature"].nunique() > 1
+    trees.nodes_ = trees.nodes_._replace(trust=0)
+    assert set(trees.examine(sample).tables["drivers"]["feature"]) == {SUSPICION}

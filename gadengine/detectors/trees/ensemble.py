@@ -77,10 +77,11 @@ class Ensemble(NamedTuple):
             rows, predict_type="margin", base_margin=np.zeros(len(rows))
         )
 
-    def shares(self, rows: np.ndarray) -> np.ndarray:
+    def shares(self, rows: np.ndarray, trust: float = 1) -> np.ndarray:
         """Each feature's part of the log-odds, by the splits on each row's paths."""
         data, column = xgboost.DMatrix(rows), self.names.index(SUSPICION)
         parts = self.booster.predict(data, pred_contribs=True, approx_contribs=True)[:, :-1]
+        parts *= trust
         parts[:, column] += self.slope * (rows[:, column] - _ORDINARY)
         return parts
 

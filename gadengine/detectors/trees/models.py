@@ -13,7 +13,7 @@ from gadengine.detectors.trees.ensemble import Ensemble, Examples, matrix
 from gadengine.detectors.trees.inputs import NodeInputs, RowInputs
 from gadengine.features import Features
 from gadengine.graph import ANOMALOUS, NORMAL, Graph
-from gadengine.kernels.ranks import Ranking
+from gadengine.kernels.ranks import Ranking, highest
 
 if TYPE_CHECKING:
     from gadengine.detectors.trees import Trees
@@ -76,13 +76,13 @@ class NodeModel(NamedTuple):
             for ensemble, weight in zip(self.folds, weights[unseen_by[chunk]].T, strict=True):
                 if (asked := weight > 0).any():
                     chance[chunk[asked]] += weight[asked] * ensemble.chance(rows[asked], self.trust)
-        top = np.argsort(-chance, kind="stable")[: min(_EXPLAINED, len(chance) // 5)]
+        top = highest(chance, min(_EXPLAINED, len(chance) // 5))
         rows, votes = (
             matrix(inputs.at(top), names),
             zip(self.folds, weights[unseen_by[top]].T, strict=True),
         )
         return chance, _drivers(
-            top, names, np.sum([w[:, None] * own.shares(rows) for own, w in votes], 0)
+            top, names, np.sum([w[:, None] * own.shares(rows, self.trust) for own, w in votes], 0)
         )
 
 
@@ -116,7 +116,7 @@ class RowModel(NamedTuple):
         for chunk in _chunks(size):
             report(0.75 + 0.25 * chunk[0] / size)
             chance[chunk] = self.ensemble.chance(matrix(inputs.at(chunk), names))
-        top = np.argsort(-chance, kind="stable")[: min(_EXPLAINED, size // 5)]
+        top = highest(chance, min(_EXPLAINED, size // 5))
         return chance, _drivers(top, names, self.ensemble.shares(matrix(inputs.at(top), names)))
 
 
