@@ -59,9 +59,7 @@ def _filed(root: Path, version: str, run: Run) -> Run:
 
 @st.cache_resource(max_entries=6, ttl="1h", show_spinner="Opening the run")
 def _load(folder: Path, version_on_disk: str) -> Run:
-    run = load_run(folder)
-    run.graph.fingerprint  # noqa: B018  (with the adjacency behind it, so that no click waits for them)
-    return run
+    return load_run(folder)
 
 
 @st.cache_resource(show_spinner="Analysing the sample and compiling the engine. This happens once.")

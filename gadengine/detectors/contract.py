@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from copy import copy
 from dataclasses import Field, dataclass, is_dataclass
-from typing import Any, ClassVar, Self
+from functools import wraps
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,11 @@ from gadengine.detectors.detection import Detection
 from gadengine.errors import InputError
 from gadengine.graph import ANOMALOUS, NORMAL, Graph
 from gadengine.graph.splits import Supervision
+from gadengine.kernels.devices import computing_on
 from gadengine.options import RunOptions, check_options, options_of
+
+D = TypeVar("D", bound="Detector")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -211,6 +216,17 @@ def unmet_need(detector: Detector, graph: Graph, supervision: Supervision) -> st
     if needs.any_label and not sum(have):
         return "a label to learn from"
     return "node attributes" if needs.attributes and not graph.has_attributes else None
+
+
+def on_its_device(method: Callable[[D, Graph], T]) -> Callable[[D, Graph], T]:
+    """The array work in a detector's method runs on the device that its options name."""
+
+    @wraps(method)
+    def placed(detector: D, graph: Graph) -> T:
+        with computing_on(detector.options.device):
+            return method(detector, graph)
+
+    return placed
 
 
 def supervision_for(detector: Detector, graph: Graph) -> Supervision:

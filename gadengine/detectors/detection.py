@@ -121,8 +121,10 @@ def checked(name: str, found: Any, graph: Graph) -> Detection:
 
 
 def _has_scores(table: pd.DataFrame, size: int) -> bool:
-    scores = table.reindex(columns=["score"] if "score" in table else ["topology", "attribute"])
-    return len(table) == size and bool(np.isfinite(scores.to_numpy(float)).all())
+    names = ["score"] if "score" in table else ["topology", "attribute"]
+    return len(table) == size and all(
+        name in table and np.isfinite(table[name].to_numpy(float)).all() for name in names
+    )
 
 
 def _check_groups(name: str, found: Detection, size: int) -> None:

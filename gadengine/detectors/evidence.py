@@ -10,6 +10,7 @@ from gadengine.features import Features
 from gadengine.features.encoding import TableEncoder
 from gadengine.features.rows import Columns
 from gadengine.graph import NORMAL, Graph
+from gadengine.kernels.devices import current_device
 from gadengine.kernels.lists import highest_at
 
 PRIOR_SLOPE = 4.0
@@ -26,7 +27,8 @@ _IN_WORDS = {
 
 def label_free_evidence(graph: Graph) -> Detection:
     if "evidence" not in graph.memo:
-        keep_evidence(graph, make_detector(WITHOUT_LABELS).fit(graph).examine(graph))
+        detector = make_detector(WITHOUT_LABELS).using(device=current_device().name)
+        keep_evidence(graph, detector.fit(graph).examine(graph))
     return graph.memo["evidence"]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from gadengine.detectors.contract import Detector, Needs
+from gadengine.detectors.contract import Detector, Needs, on_its_device
 from gadengine.detectors.evidence import PRIOR_SLOPE, label_free_evidence, log_suspicion
 from gadengine.features import Features
 from gadengine.graph import ANOMALOUS, NORMAL, Graph, symmetric_adjacency
@@ -27,6 +27,7 @@ class Proximity(Detector):
     name = "proximity"
     needs = Needs(any_label=True, evidence=True)
 
+    @on_its_device
     def score(self, graph: Graph) -> np.ndarray:
         labels, links = Supervision.of(graph).labels, graph.adjacency
         suspicion, bad, good = (
@@ -60,7 +61,7 @@ def _nats(graph: Graph, known: np.ndarray, most: np.ndarray) -> np.ndarray:
     if graph.has_flows and "amount" in graph.events:
         linked = linked.clip(0, 1) + neighbour_sum(_telling_links(graph), marks)
     linked = linked.clip(0, 2).astype(int)
-    two_steps = two_hop_mean(links, marks, neighbour_mean(links, marks)) > 1e-6
+    two_steps = two_hop_mean(links, marks) > 1e-6
     nearness = np.where(linked > 0, linked + 1, two_steps)
     expected = np.bincount(nearness, minlength=4) * known.mean()
     lift = (np.bincount(nearness[known], minlength=4) + _USUAL_LIFT) / (expected + 1)

@@ -9,14 +9,16 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from gadengine.features.activity import activity_columns
 from gadengine.features.counts import CountEncoder, TopicEncoder
-from gadengine.features.derived import activity_columns, relation_columns, structure_columns
+from gadengine.features.derived import relation_columns, structure_columns
 from gadengine.features.encoding import TOPICS, Components, TableEncoder
 from gadengine.features.rows import RowFeatures
 from gadengine.graph import Graph
 from gadengine.kernels.cores import core_numbers
 from gadengine.kernels.neighbourhoods import neighbour_mean
 from gadengine.kernels.triangles import triangle_counts
+from gadengine.machine.scratch import release
 
 Encoders = dict[str, Any]
 """What was learned of one graph's columns, for a fitted detector to apply to the next."""
@@ -109,6 +111,7 @@ class Features:
     def magnitude(self) -> np.ndarray:
         """The length of each node's attribute vector; zero where there are none."""
         squares = np.einsum("ij,ij->i", self.attributes, self.attributes)
+        release()
         return np.sqrt(
             squares if self.counts is None else squares + self.counts.power(2).sum(axis=1)
         )

@@ -4,6 +4,7 @@ An encoder learns from the first data that it is given, and treats later data th
 """
 
 from collections.abc import Hashable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,9 @@ import scipy.sparse as sp
 
 from gadengine.errors import InputError
 from gadengine.graph import as_numbers
+from gadengine.kernels.devices import NODES_A_BLOCK, current_device
+from gadengine.machine.parts import blocks, on_threads
+from gadengine.machine.scratch import release, stacked
 from gadengine.wording import listing
 
 MOST_CATEGORIES = 24
@@ -29,7 +33,11 @@ class Compressed(NamedTuple):
     def of(self, values: pd.Series) -> np.ndarray:
         if is_categorical(values) and values.notna().any():
             raise InputError(f"{self.column!r} held numbers when the detector was fitted.")
-        return np.arcsinh(np.nan_to_num((as_numbers(values) - self.median) / self.scale))
+        scaled = as_numbers(values) - self.median
+        scaled /= self.scale
+        if not np.isfinite(scaled).all():
+            scaled = np.nan_to_num(scaled)
+        return np.arcsinh(scaled, out=scaled)
 
 
 class Flag(NamedTuple):
@@ -47,14 +55,13 @@ class TableEncoder:
     """A table as centred float32 columns; numbers have unit variance, and constants are dropped."""
 
     def fit_transform(self, table: pd.DataFrame) -> np.ndarray:
-        self.parts = [part for name in table for part in _parts(table[name])]
+        by_column = on_threads(lambda name: list(_parts(table[name])), table.columns)
+        self.parts = list(chain.from_iterable(by_column))
         rows = self._rows(table)
-        self.mean = rows.mean(axis=1, dtype=np.float64).astype(np.float32)
-        spreads = (
-            row.std(dtype=np.float64) if isinstance(part, Compressed) else 1
-            for part, row in zip(self.parts, rows, strict=True)
-        )
-        self.spread = np.array([spread or 1 for spread in spreads], np.float32)
+        moments = list(on_threads(lambda row: (row.mean(dtype=float), row.std(dtype=float)), rows))
+        self.mean, spread = np.array(moments, np.float32).reshape(-1, 2).T
+        is_number = np.array([isinstance(part, Compressed) for part in self.parts], bool)
+        self.spread = np.where(is_number & (spread > 0), spread, np.float32(1))
         return self._standardised(rows)
 
     def transform(self, table: pd.DataFrame) -> np.ndarray:
@@ -72,14 +79,17 @@ class TableEncoder:
 
     def _rows(self, table: pd.DataFrame) -> np.ndarray:
         rows = np.empty((len(self.parts), len(table)), np.float32)
-        for row, part in zip(rows, self.parts, strict=True):
-            row[:] = part.of(table[part.column])
+        encoded = on_threads(lambda part: part.of(table[part.column]), self.parts)
+        for row, values in zip(rows, encoded, strict=True):
+            row[:] = values
+            release()
         return rows
 
     def _standardised(self, rows: np.ndarray) -> np.ndarray:
-        rows -= self.mean[:, None]
-        rows /= self.spread[:, None]
-        return np.ascontiguousarray(rows.T)
+        def block(nodes: slice) -> np.ndarray:
+            return (np.ascontiguousarray(rows[:, nodes].T) - self.mean) / self.spread
+
+        return stacked(on_threads(block, blocks(rows.shape[1], NODES_A_BLOCK)))
 
 
 def _parts(column: pd.Series) -> Iterator[Compressed | Flag]:
@@ -87,12 +97,15 @@ def _parts(column: pd.Series) -> Iterator[Compressed | Flag]:
         counts = column.value_counts().sort_index().sort_values(ascending=False, kind="stable")
         shared = counts.index[(counts > 1) & (counts < len(column))]
         yield from (Flag(column.name, value) for value in shared[:MOST_CATEGORIES])
-    elif (known := as_numbers(column.dropna())).size and known.min() < known.max():
+    elif (
+        known := as_numbers(column.dropna() if column.hasnans else column)
+    ).size and known.min() < known.max():
         sample = known[:: len(known) // _QUANTILE_SAMPLE + 1]
         low, median, high = np.quantile(sample, [0.1, 0.5, 0.9])
         yield Compressed(column.name, median, (high - low) / 2 or np.abs(known - median).mean())
     if 0 < column.count() < len(column):
         yield Flag(column.name, None)
+    release()
 
 
 def is_categorical(column: pd.Series) -> bool:
@@ -116,13 +129,17 @@ class Components:
     def fit_transform(self, matrix: sp.csr_array | np.ndarray, rounds: int = 3) -> np.ndarray:
         width = min(TOPICS + 8, *matrix.shape)
         basis = np.random.default_rng(0).standard_normal((matrix.shape[1], width), np.float32)
+        device = current_device()
+        rows = device.put(matrix)
+        columns = device.put(matrix.T) if sp.issparse(matrix) else rows.T
         for _ in range(rounds):
-            basis = matrix.T @ (matrix @ basis)
+            basis = device.get(columns @ (rows @ device.put(basis)))
             spread, axes = np.linalg.eigh(basis.T.astype(np.float64) @ basis)
             kept = spread > 1e-10 * spread[-1]
             basis = basis @ (axes[:, kept] / np.sqrt(spread[kept]))[:, ::-1].astype(np.float32)
         self.basis = basis[:, :TOPICS]
-        return self.transform(matrix)
+        return device.get(rows @ device.put(self.basis))
 
     def transform(self, matrix: sp.csr_array | np.ndarray) -> np.ndarray:
-        return matrix @ self.basis
+        device = current_device()
+        return device.get(device.put(matrix) @ device.put(self.basis))

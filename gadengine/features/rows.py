@@ -9,13 +9,13 @@ import pandas as pd
 from gadengine.features.encoding import MOST_CATEGORIES
 from gadengine.graph import Graph, numbers_in
 from gadengine.graph.money import threshold_over
-from gadengine.kernels.lists import in_time_order
+from gadengine.kernels.sorting import by_owner
 from gadengine.kernels.windows import Timeline
+from gadengine.machine.shuffle import Columns
 
 REACHES = {"at about the same time": 0.01, "around then": 0.05, "in that season": 0.15}
 """Either side of a row, as shares of all rows: the data's own time scales."""
 ENDS = {"sender": "source", "receiver": "target"}
-Columns = dict[str, np.ndarray]
 
 
 class RowFeatures:
@@ -67,7 +67,7 @@ class RowFeatures:
         back = pd.Index(keys).get_indexer(
             keys % len(self.graph) * len(self.graph) + keys // len(self.graph)
         )
-        order, gap = in_time_order(pair, self.time), np.empty((2, len(pair)), np.float32)
+        order, gap = by_owner(pair, self.time)[0], np.empty((2, len(pair)), np.float32)
         gaps = np.where(np.diff(pair[order]) == 0, np.diff(self.time[order]), np.nan)
         gap[0, order], gap[1, order] = np.r_[np.nan, gaps], np.r_[gaps, np.nan]
         return {

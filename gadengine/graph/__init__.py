@@ -12,11 +12,11 @@ from gadengine.graph.graph import (
     neighbours_at,
     numbers_in,
     row_position,
-    symmetric_adjacency,
     view_of,
 )
 from gadengine.graph.identifiers import Identifiers
 from gadengine.graph.labels import ANOMALOUS, NORMAL, TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
+from gadengine.graph.links import symmetric_adjacency
 
 __all__ = [
     "ANOMALOUS",

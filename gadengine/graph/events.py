@@ -1,19 +1,45 @@
 """What an event is known by, and what the events say of their nodes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from gadengine.graph.labels import NORMAL, UNKNOWN
+from gadengine.machine.parts import blocks, on_threads
+from gadengine.machine.scratch import release, stacked
 
 
 def event_keys(
-    ids: pd.Index, events: pd.DataFrame, attributes: pd.DataFrame, file: np.ndarray | None = None
+    ids: pd.Index, events: pd.DataFrame, attributes: pd.DataFrame, starts: Sequence[int] = (0,)
 ) -> np.ndarray:
     """64 bits from an event's ends and id, or else from all its values; then from its rank.
 
     The rank is among identical rows of its file, so two equal payments there are two events.
+    Each file has one of the ``starts``.
     """
     node_keys = pd.util.hash_array(ids.to_numpy(object), categorize=False)
+    parts = on_threads(
+        lambda own: _value_keys(node_keys, events[own], attributes[own]), blocks(len(events))
+    )
+    keys = stacked(parts)
+    twins = among_equals(keys)
+    table = pd.DataFrame({"key": keys[twins], "file": np.searchsorted(starts, twins, "right")})
+    ranks = table.groupby(["key", "file"], sort=False).cumcount().to_numpy(np.uint64)
+    keys[twins] += ranks * np.uint64(0x9E3779B97F4A7C15)
+    return keys
+
+
+def among_equals(keys: np.ndarray) -> np.ndarray:
+    """The positions of the keys that occur more than once."""
+    ordered = np.sort(keys)
+    repeated = pd.Index(ordered[1:][ordered[1:] == ordered[:-1]]).unique()
+    return np.flatnonzero(pd.Series(keys, copy=False).isin(repeated) if len(repeated) else [])
+
+
+def _value_keys(
+    node_keys: np.ndarray, events: pd.DataFrame, attributes: pd.DataFrame
+) -> np.ndarray:
     ends = {end: node_keys[events[end]] for end in ("source", "target")}
     values = events.drop(columns=["id", "row"], errors="ignore").assign(**ends)
     # A column that is blank in a row adds nothing, as if its export had no such column.
@@ -23,11 +49,8 @@ def event_keys(
         keys += pd.util.hash_array(_hashed(column) ^ salt) * column.notna().to_numpy()
     if "id" in events:
         keys = np.where(events["id"].isna(), keys, _hashed(values[[*ends]].assign(id=events["id"])))
-    table = pd.DataFrame({"key": keys, "file": 0 if file is None else file})
-    ordered = np.sort(keys)
-    twins = table[table["key"].isin(ordered[1:][ordered[1:] == ordered[:-1]])]
-    ranks = twins.groupby(["key", "file"], sort=False).cumcount()
-    return _hashed(table.assign(file=ranks.reindex(table.index, fill_value=0)))
+    release()
+    return keys
 
 
 def _hashed(values: pd.Series | pd.DataFrame) -> np.ndarray:

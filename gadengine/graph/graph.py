@@ -16,6 +16,8 @@ from gadengine.errors import InputError
 from gadengine.graph.events import event_keys
 from gadengine.graph.identifiers import Identifiers
 from gadengine.graph.labels import UNKNOWN
+from gadengine.graph.links import code_sums, symmetric_adjacency
+from gadengine.machine.scratch import on_disk, rows_on_disk
 
 Id = str | int
 Ids = Id | Iterable[Id]
@@ -102,26 +104,30 @@ class Graph:
     @cached_property
     def edges(self) -> pd.DataFrame:
         """The events that join two different nodes."""
-        rows = self.edge_rows
-        return (
-            self.events
-            if len(rows) == len(self.events)
-            else self.events.iloc[rows].reset_index(drop=True)
-        )
+        joins = self._joins()
+        return self.events if joins.all() else rows_on_disk(self.events, joins)
 
     @cached_property
     def edge_rows(self) -> np.ndarray:
         """Where each of ``edges`` stands in ``events``."""
-        joins = self.events["source"].to_numpy() != self.events["target"].to_numpy()
-        return np.flatnonzero(joins).astype(np.int32)
+        return on_disk(np.arange(len(self.events), dtype=np.int32)[self._joins()])
+
+    def _joins(self) -> np.ndarray:
+        return self.events["source"].to_numpy() != self.events["target"].to_numpy()
+
+    @cached_property
+    def traffic(self) -> np.ndarray:
+        """(2, nodes): the ``edges`` that start at each, and those that end there."""
+        return np.array([np.bincount(end, minlength=len(self)) for end in self.endpoints], np.int32)
 
     @cached_property
     def row_numbers(self) -> np.ndarray:
         """Where each event stands in the input, from 1. Planted ones follow the last."""
-        given = self.events.get("row", pd.Series(np.arange(1, len(self.events) + 1)))
+        if (given := self.events.get("row")) is None:
+            return np.arange(1, len(self.events) + 1)
         if given.hasnans:
             given = given.fillna(given.isna().cumsum() + given.fillna(0).max())
-        return given.to_numpy(np.int64)
+        return given.to_numpy(np.int32)
 
     @cached_property
     def endpoints(self) -> tuple[np.ndarray, np.ndarray]:
@@ -206,7 +212,7 @@ class Graph:
         """The same for the same ids and links in any order. Stored verdicts depend on it."""
         codes = np.array([zlib.crc32(node.encode()) for node in self.ids.tolist()], np.uint64)
         adjacency = self.event_adjacency if len(self.edges) else self.adjacency
-        links = (adjacency @ codes) @ codes
+        links = code_sums(adjacency, codes) @ codes
         return f"{len(self)}-{adjacency.nnz // 2}-{int(codes.sum()):x}-{int(links):x}"
 
     def positions(self, ids: Ids) -> np.ndarray:
@@ -252,8 +258,10 @@ class Graph:
 def changed(graph: Graph, **fields: Any) -> Graph:
     """``replace`` for changes that leave the events' ends alone, so that the links are shared."""
     copy = replace(graph, **fields)
-    shared = ["event_adjacency", *["adjacency"] * ("identifiers" not in fields)]
+    shared = ["event_adjacency", "traffic", *["adjacency"] * ("identifiers" not in fields)]
     vars(copy).update({name: getattr(graph, name) for name in shared})
+    if copy.events is graph.events:
+        vars(copy)["edges"] = graph.edges
     return copy
 
 
@@ -264,6 +272,7 @@ def view_of(graph: Graph, **truth: np.ndarray) -> Graph:
     """
     tables = {name: getattr(graph, name).copy(deep=False) for name in ("events", "attributes")}
     view = changed(graph, **truth, **tables)
+    vars(view)["edges"] = graph.edges.copy(deep=False)
     vars(view)["memo"] = graph.memo
     return view
 
@@ -292,10 +301,6 @@ def numbers_in(rows: pd.DataFrame, column: str) -> np.ndarray | None:
 def as_numbers(column: pd.Series) -> np.ndarray:
     """Numbers, booleans or dates (in epoch seconds) as floats, with NaN for gaps."""
     if pd.api.types.is_datetime64_any_dtype(column):
-        column = (column - pd.Timestamp(0, tz=column.dt.tz)).dt.total_seconds()
+        ticks = column.to_numpy(f"datetime64[{column.dt.unit}]")
+        return (ticks - np.datetime64(0, "s")) / np.timedelta64(1, "s")
     return column.to_numpy(np.float64, na_value=np.nan)
-
-
-def symmetric_adjacency(source: np.ndarray, target: np.ndarray, size: int) -> sp.csr_array:
-    one_way = sp.csr_array((np.ones(len(source), bool), (source, target)), shape=(size, size))
-    return (one_way + one_way.T).tocsr()

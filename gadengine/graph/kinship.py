@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from gadengine.graph.graph import Graph
+from gadengine.graph.links import link_ends, node_blocks
+from gadengine.machine.parts import on_threads
 
 _KEPT = 4096
 _FEWEST_IDS, _FEWEST_LINKS = 30, 8
@@ -67,17 +69,22 @@ class Kinship:
     def _links(self, order: np.ndarray, shift: int = 0) -> np.ndarray:
         """With ``shift``, each link's later end moves on to the next id in this order."""
         graph, place = self._graph, np.argsort(order).astype(np.int32)
-        ends = graph.endpoints if len(graph.edges) else graph.adjacency.nonzero()
-        first, second = (place[end] for end in ends)
+        links = graph.event_adjacency if len(graph.edges) else graph.adjacency
         codes = self._codes[order]
-        later = np.roll(codes, -shift)[np.maximum(first, second)]
-        return _lowest(pd.util.hash_array(codes[np.minimum(first, second)] + later))
+        later_codes = np.roll(codes, -shift)
+
+        def lowest(nodes: slice) -> np.ndarray:
+            first, second = (place.take(end) for end in link_ends(links, nodes))
+            once = first < second
+            return _lowest(pd.util.hash_array(codes[first[once]] + later_codes[second[once]]))
+
+        return _lowest(np.concatenate(list(on_threads(lowest, node_blocks(links)))))
 
 
 def _lowest(hashes: np.ndarray) -> np.ndarray:
-    if len(hashes) > 16 * _KEPT:
-        hashes = hashes[hashes < 2.0**64 * 16 * _KEPT / len(hashes)]
-    return np.unique(hashes)[:_KEPT]
+    if len(hashes) > 2 * _KEPT:
+        hashes = np.partition(hashes, 2 * _KEPT)[: 2 * _KEPT]
+    return np.sort(pd.unique(hashes))[:_KEPT]
 
 
 def _overlap(one: np.ndarray, other: np.ndarray) -> tuple[float, int]:

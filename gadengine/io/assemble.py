@@ -22,6 +22,7 @@ from gadengine.io.matching import NodeTable, Spellings, match, table_keys
 from gadengine.io.nodes import describe_nodes
 from gadengine.io.rows import Rows
 from gadengine.io.table import Dataset, Table, as_text, to_series
+from gadengine.machine.scratch import on_disk, release
 from gadengine.options import flag
 
 
@@ -33,7 +34,10 @@ def assemble(
     check_claim(title, len(ids), "nodes")
     check_claim(title, len(dataset.edges), "rows")
     events, spellings = rows.fields["events"], [ids, *aliases]
-    events = events.assign(**{end: position[events[end]] for end in ("source", "target")})
+    events = events.copy(deep=False)
+    for end in ("source", "target"):
+        events[end] = pd.Series(on_disk(position[events[end].to_numpy()]), copy=False)
+    release()
     fields: dict[str, Any] = rows.fields | {"events": events, "title": title}
     split, seed = _ready_split(dataset, ids, draft), draft.options.split_seed or 0
     graph = Graph(pd.Index(to_series(ids)), **fields, split=split, split_seed=seed)

@@ -10,7 +10,7 @@ from gadengine.graph import as_numbers
 from gadengine.io import words
 from gadengine.io.draft import ImportDraft, listed
 from gadengine.io.limits import check_claim
-from gadengine.io.table import TEXT, Table, as_text, share, to_series, without_gaps
+from gadengine.io.table import TEXT, Table, as_text, distinct_texts, share, to_series, without_gaps
 from gadengine.io.values import read_numbers, read_times
 
 WIDE_COLUMNS = 100
@@ -70,8 +70,9 @@ def read_category(table: Table, column: str, text: pa.Array, draft: ImportDraft)
     return category
 
 
-def as_category(text: pa.Array) -> pd.Series:
-    return to_series(text).astype("category")
+def as_category(cells: pa.Array | pa.ChunkedArray) -> pd.Series:
+    codes, texts = distinct_texts(cells)
+    return pd.Series(to_series(texts).astype("category").array.take(codes))
 
 
 def why_useless(column: str, values: pd.Series) -> str | None:

@@ -1,4 +1,4 @@
-"""DuckDB, kept off the network and off the disk, and the typed formats that it reads."""
+"""DuckDB, kept off the network, and the typed formats that it reads."""
 
 import glob
 from functools import cache
@@ -9,6 +9,10 @@ import pyarrow as pa
 from gadengine.io.files import File, reading
 from gadengine.io.limits import check_claim
 from gadengine.io.table import Table, table_of
+from gadengine.machine.parts import THREADS
+from gadengine.machine.scratch import arrow_on_disk
+
+ROWS_A_BATCH = 1 << 17
 
 
 @cache
@@ -16,12 +20,16 @@ def _database() -> Any:
     import duckdb
 
     offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-    database = duckdb.connect(config=offline | {"temp_directory": ""})
+    database = duckdb.connect(config=offline | {"temp_directory": "", "threads": THREADS})
     return database.execute("SET GLOBAL TimeZone = 'UTC'")
 
 
 def connection() -> Any:
-    return _database().cursor().execute("SET enable_progress_bar = false")
+    return (
+        _database()
+        .cursor()
+        .execute("SET enable_progress_bar = false; SET streaming_buffer_size = '32MB'")
+    )
 
 
 def scan(link: Any, reader: str, file: File, most: int | None, **settings: Any) -> pa.Table:
@@ -30,7 +38,8 @@ def scan(link: Any, reader: str, file: File, most: int | None, **settings: Any) 
     named = ", ".join(f"{name} = ${name}" for name in settings)
     query = f"FROM {reader}($path, {named})" + f" LIMIT {most}" * bool(most)
     path = glob.escape(str(file.path.absolute()))
-    return link.sql(query, params=settings | {"path": path}).to_arrow_table()
+    batches = link.sql(query, params=settings | {"path": path}).to_arrow_reader(ROWS_A_BATCH)
+    return arrow_on_disk(batches, batches.schema)
 
 
 def read_parquet(file: File, most: int | None) -> Table:

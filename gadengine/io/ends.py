@@ -86,9 +86,11 @@ def _with_banks(table: Table, source: End, target: End) -> tuple[End, End]:
     ]
     if banks[0] is None or banks[1] is None:
         return source, target
-    bank, own = ([as_ids(table[str(c)]) for c in columns] for columns in (banks, source + target))
-    pairs = pa.table({"bank": pa.chunked_array(bank), "own": pa.chunked_array(own)}).drop_null()
-    pairs = pairs.group_by(["bank", "own"]).aggregate([])
+    sides = []
+    for bank, own in zip(banks, source + target, strict=True):
+        written = table.cells.select([bank, own]).group_by([bank, own]).aggregate([])
+        sides.append(pa.table({"bank": as_ids(written[bank]), "own": as_ids(written[own])}))
+    pairs = pa.concat_tables(sides).drop_null().group_by(["bank", "own"]).aggregate([])
     if len(pairs["own"].unique()) == len(pairs):
         return source, target
     return (banks[0], *source), (banks[1], *target)

@@ -1,6 +1,7 @@
 """Paths and uploads as unpacked files on disk, with the digest of what was given."""
 
 import bz2
+import codecs
 import gzip
 import hashlib
 import io
@@ -71,11 +72,12 @@ class File:
 
     def as_text(self) -> "File":
         """In UTF-8 with one kind of line end, as DuckDB needs. Most files are so already."""
-        plain, returns, feeds = True, 0, 0
+        plain, returns, feeds = not self.start(3).startswith(codecs.BOM_UTF8), 0, 0
+        decode = codecs.getincrementaldecoder("utf-8")("replace").decode
         with self.path.open("rb") as stream:
             for chunk in iter(partial(stream.read, _CHUNK), b""):
                 codes = np.frombuffer(chunk, np.uint8)
-                plain &= chunk.isascii()
+                plain &= chunk.isascii() or "\ufffd" not in decode(chunk)
                 returns += int(np.count_nonzero(codes == 13)) if b"\r" in chunk else 0
                 feeds += int(np.count_nonzero(codes == 10))
         if plain and returns in (0, feeds):

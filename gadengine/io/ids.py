@@ -7,9 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gadengine.io import words
-from gadengine.io.table import Table, as_text, share
+from gadengine.io.table import Table, as_text, is_text, share
+from gadengine.machine.parts import blocks, on_threads
+from gadengine.machine.scratch import Stack, arrow_on_disk, release
 
-_MANY = 2_000_000  # texts, from which the kernel saves more time than it takes to load
+_MANY = 1_000_000  # texts, from which the kernel saves more time than it takes to load
 _NULLS = pa.array(sorted(words.NULLS))
 _IBAN = r"^[A-Z]{2}\d\d( [0-9A-Z]{4}){2,7}( [0-9A-Z]{1,3})?$"  # as printed, in fours
 _GUARDED = r'^="([^"]+)"$'  # from a spreadsheet's dropping its zeros
@@ -33,9 +35,15 @@ def id_cells(table: Table, columns: tuple[str, ...]) -> pa.ChunkedArray:
             )
     if len(columns) == 1:
         return table[columns[0]]
-    *scopes, own = (as_ids(table[column]) for column in columns)
-    parts = [*(scope.fill_null("") for scope in scopes), own]
-    return pa.chunked_array([pc.binary_join_element_wise(*parts, "/")])
+
+    def joined(rows: slice) -> pa.RecordBatch:
+        *scopes, own = (as_ids(table[column][rows]) for column in columns)
+        parts = [*(scope.fill_null("") for scope in scopes), own]
+        release()
+        return pa.record_batch({"id": pc.binary_join_element_wise(*parts, "/")})
+
+    batches = on_threads(joined, blocks(len(table)))
+    return arrow_on_disk(batches, pa.schema({"id": pa.string()}))["id"]
 
 
 def as_ids(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -67,25 +75,47 @@ def places(wanted: pa.Array, ids: pa.Array) -> pa.Array:
 
 def numbered(chunks: list[pa.Array]) -> tuple[np.ndarray, np.ndarray, pa.Array]:
     """A number for each text, the same for equal ones; each number's first place, and its text."""
-    chunks = [chunk.cast(pa.string()).fill_null("") for chunk in chunks]
     if sum(map(len, chunks)) < _MANY:
-        encoded = pa.concat_arrays(chunks).dictionary_encode()
+        encoded = pa.concat_arrays(list(map(_plain, chunks))).dictionary_encode()
         numbers = encoded.indices.to_numpy()
         first = np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
         return numbers, first, encoded.dictionary
-    from gadengine.kernels.texts import hash_texts, number_keys
-
+    chunks = [chunk[own] for chunk in chunks for own in blocks(len(chunk))]
     starts = np.cumsum([0, *map(len, chunks)])
-    hashes = np.empty(starts[-1], np.uint64)
     for seed in itertools.count():
-        for chunk, own in zip(chunks, np.split(hashes, starts[1:-1]), strict=True):
-            _, offsets, data = chunk.buffers()
-            offsets = np.frombuffer(offsets, np.int32)[chunk.offset :]
-            hash_texts(offsets, np.frombuffer(data, np.uint8), seed, own)
-        numbers, first = number_keys(hashes)
-        firsts = np.split(first, np.searchsorted(first, starts[1:-1]))
-        texts = pa.concat_arrays([*map(pc.take, chunks, map(np.subtract, firsts, starts))])
-        again = map(texts.take, np.split(numbers, starts[1:-1]))
-        if all(map(pa.Array.equals, again, chunks)):  # or else two texts had one hash
+        numbers, first, texts = _by_hashes(chunks, starts, seed)
+
+        def holds(at: int, numbers: np.ndarray = numbers, texts: pa.Array = texts) -> bool:
+            same = texts.take(numbers[starts[at] : starts[at + 1]]).equals(_plain(chunks[at]))
+            release()
+            return same
+
+        if all(list(on_threads(holds, range(len(chunks))))):  # or else two texts had one hash
             break
     return numbers, first, texts
+
+
+def _by_hashes(
+    chunks: list[pa.Array], starts: np.ndarray, seed: int
+) -> tuple[np.ndarray, np.ndarray, pa.Array]:
+    from gadengine.kernels.texts import Numbering, hash_texts
+
+    def hashed(chunk: pa.Array) -> tuple[pa.Array, np.ndarray]:
+        chunk, hashes = _plain(chunk), np.empty(len(chunk), np.uint64)
+        offsets, data = (memoryview(buffer).toreadonly() for buffer in chunk.buffers()[1:])
+        offsets = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)  # type: ignore[assignment]
+        hash_texts(offsets, np.frombuffer(data, np.uint8), seed, hashes)
+        return chunk, hashes
+
+    numbering, stack, texts = Numbering(), Stack(), []
+    for start, (chunk, hashes) in zip(starts, on_threads(hashed, chunks), strict=False):
+        numbers, first = numbering.add(hashes)
+        stack.add([numbers, start + first])
+        texts.append(chunk.take(first))
+        release()
+    numbers, first = stack.columns()
+    return numbers, first, pa.concat_arrays(texts)
+
+
+def _plain(chunk: pa.Array) -> pa.Array:
+    return (chunk if is_text(chunk) else as_text(chunk)).cast(pa.string()).fill_null("")

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from gadengine.graph import ANOMALOUS, NORMAL, TEST, TRAIN, UNASSIGNED, UNKNOWN, VALIDATION
 from gadengine.io import words
 from gadengine.io.draft import ImportDraft, listed
-from gadengine.io.table import SAMPLE_ROWS, Table, as_text
+from gadengine.io.table import SAMPLE_ROWS, Table, distinct_texts
 from gadengine.io.words import mentions
 
 MOST_VALUES = 100
@@ -83,9 +83,8 @@ def read_split(table: Table, column: str, rows: np.ndarray | None = None) -> np.
 
 
 def keywords_by_row(table: Table, column: str) -> tuple[list[str], np.ndarray]:
-    encoded = as_text(table[column]).fill_null("").dictionary_encode()
-    keywords = [words.keyword(value) for value in encoded.dictionary.to_pylist()]
-    return keywords, encoded.indices.to_numpy()
+    codes, texts = distinct_texts(table[column])
+    return [words.keyword(value or "") for value in texts.to_pylist()], codes
 
 
 def _meanings(

@@ -3,12 +3,12 @@
 from gadengine import wording
 from gadengine.errors import InputError
 
-MAX_BYTES = 16 * 2**30
+MAX_BYTES = 64 * 2**30
 LIMITS = {
     "bytes": MAX_BYTES,
     "nodes": 100_000_000,
     **dict.fromkeys(["edges", "rows"], 500_000_000),
-    "cells": 2_000_000_000,
+    "cells": 5_000_000_000,
     "cells on one sheet": 100_000_000,
     "attributes": 10_000_000,
 }

@@ -9,8 +9,9 @@ from gadengine.io import words
 from gadengine.io.attributes import read_category
 from gadengine.io.draft import ImportDraft, listed
 from gadengine.io.labels import distinct_keywords, keywords_by_row
-from gadengine.io.table import Table, as_text
+from gadengine.io.table import Table
 from gadengine.io.values import read_numbers, units_of
+from gadengine.machine.scratch import on_disk
 
 _OUT, _IN = words.DEBIT | {"d"}, words.CREDIT | {"c"}
 
@@ -36,12 +37,12 @@ def read_money(table: Table, roles: dict[str, Any], draft: ImportDraft) -> tuple
     draft.roles["signed"] = signed
     if signed:
         draft.note(table, f"money out runs from {listed(roles['source'])}, and money in to it.")
-    columns: dict[str, np.ndarray | pd.Series] = {"amount": np.abs(balance)}
+    columns: dict[str, np.ndarray | pd.Series] = {"amount": on_disk(np.abs(balance))}
     if not signed and roles["amount"] and (balance < 0).any():
         columns["sign"] = np.sign(balance)
         hint = "Set --signed if that gives the direction."
         draft.note(table, f"{column!r} has its sign set apart. {hint}")
-    units = as_text(table[roles["currency"]]) if roles["currency"] else units_of(table, column)
+    units = table[roles["currency"]] if roles["currency"] else units_of(table, column)
     if units is not None:
         columns["currency"] = read_category(table, roles["currency"] or column, units, draft)
     return columns, (balance > 0) if signed else forward

@@ -1,7 +1,7 @@
 """What node and label tables say of the nodes: labels, split, names and attributes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -28,6 +28,7 @@ from gadengine.io.labels import (
 )
 from gadengine.io.matching import NodeTable
 from gadengine.io.table import Table, to_series, without_gaps
+from gadengine.machine.scratch import frame_on_disk
 
 _TELLING = words.FRAUD | words.RING
 _REVEALS = "it gives the label away"
@@ -197,30 +198,40 @@ def _attributes(
                 f"--attributes names {column!r}, which is in no node table or has another role, "
                 f"such as the label. The columns to choose from are {free}."
             )
-    attributes = {}
-    for source in tables:
-        table = source.table
-        chosen = [table.find(column) for column in wanted or ()]
-        other_labels = label_columns(table, source.free)
-        for column in source.free:
-            reason = None
-            if wanted is not None and column not in chosen:
-                reason = "it was not chosen"
-            elif wanted is None and (column in other_labels or words.mentions(column, _TELLING)):
-                reason = "its name suggests that it gives the label away"
-            else:
-                by_row = read_attribute(table, column, draft)
-                attributes[column] = values = source.by_node(by_row)
-                if wanted is None:
-                    reason = why_useless(column, by_row)
-                    if not reason and gives_label_away(values, anomalous, normal):
-                        reason = _REVEALS
-            if reason:
-                attributes.pop(column, None)
-                draft.left_out[column] = reason
+    attributes = frame_on_disk(
+        column for source in tables for column in _usable(source, anomalous, normal, draft)
+    )
+    attributes = attributes.drop(columns=[*draft.left_out], errors="ignore")
     for reason in dict.fromkeys(draft.left_out.values()):
         columns = [column for column, why in draft.left_out.items() if why == reason]
         draft.notes.append(f"Not used as an attribute, as {reason}: {listed(columns)}.")
     if tables:
         draft.roles["attributes"] = tuple(attributes)
-    return pd.DataFrame(attributes, copy=False)
+    return attributes
+
+
+def _usable(
+    source: NodeTable, anomalous: np.ndarray, normal: np.ndarray, draft: ImportDraft
+) -> Iterator[tuple[str, pd.Series]]:
+    """Each column that is an attribute, by node. The draft gets the reasons for the others."""
+    table, wanted = source.table, draft.options.attributes
+    chosen, labels = (
+        [table.find(column) for column in wanted or ()],
+        label_columns(table, source.free),
+    )
+    for column in source.free:
+        reason = None
+        if wanted is not None and column not in chosen:
+            reason = "it was not chosen"
+        elif wanted is None and (column in labels or words.mentions(column, _TELLING)):
+            reason = "its name suggests that it gives the label away"
+        else:
+            values = source.by_node(by_row := read_attribute(table, column, draft))
+            if wanted is None:
+                reason = why_useless(column, by_row)
+                if not reason and gives_label_away(values, anomalous, normal):
+                    reason = _REVEALS
+        if reason:
+            draft.left_out[column] = reason
+        else:
+            yield column, values

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gadengine.graph import UNKNOWN
-from gadengine.graph.events import event_keys
+from gadengine.graph.events import among_equals, event_keys
 from gadengine.io import words
 from gadengine.io.attributes import read_category, row_attribute
 from gadengine.io.draft import ImportDraft, listed
@@ -20,8 +20,9 @@ from gadengine.io.ids import as_ids, id_cells, match_keys, numbered
 from gadengine.io.labels import find_split, keywords_by_row, read_labels, read_split
 from gadengine.io.money import read_money
 from gadengine.io.roles import find_roles
-from gadengine.io.table import Dataset, Table, as_text, is_text, to_series
+from gadengine.io.table import Dataset, Table, as_text, to_series
 from gadengine.io.values import read_clock, read_numbers, read_times
+from gadengine.machine.scratch import frame_on_disk, release, rows_on_disk
 
 TARGET_SIDE = " (target)"
 Ends = tuple[pa.Array, np.ndarray, np.ndarray]
@@ -65,12 +66,13 @@ def read_rows(dataset: Dataset, draft: ImportDraft) -> Rows:
     linking = [] if describes_nodes else linking_columns(table, free, source[-1], draft)
     holders = {c: ends if words.mentions(c, words.TARGET) else starts for c in linking}
 
-    money, backward = read_money(table, roles, draft)
+    columns, backward = read_money(table, roles, draft)
+    release()
     if backward.any():
         starts, ends = np.where(backward, ends, starts), np.where(backward, starts, ends)
-    columns = {"source": starts, "target": ends} | money | _measures(table, roles, draft)
+    columns = {"source": starts, "target": ends} | columns | _measures(table, roles, draft)
     columns["row"] = np.arange(1, len(table) + 1, dtype=np.int32)
-    events = pd.DataFrame(columns, copy=False)
+    events = frame_on_disk((name, columns.pop(name)) for name in list(columns))
     truth = {}
     if roles["row_label"] and not describes_nodes:
         truth["event_labels"] = read_labels(table, roles["row_label"], draft, of_rows=True)
@@ -78,18 +80,19 @@ def read_rows(dataset: Dataset, draft: ImportDraft) -> Rows:
         truth["event_split"] = read_split(table, column)
         free.remove(column)
     index = table.roles.get("index")
-    others = pd.DataFrame({c: row_attribute(table, c) for c in free if c != index})
+    others = frame_on_disk((c, row_attribute(table, c)) for c in free if c != index)
     if "sign" in events:
         others["sign of amount"] = events.pop("sign")
     if not describes_nodes and (shown := [column for column in others if column not in linking]):
         draft.note(table, f"kept with each row, and not scored: {listed(shown, 20)}.")
     if table.files:
-        keys = np.where(complete, _row_keys(table, ids, events, others), 0)
+        keys = _row_keys(table, ids, events, others)
+        keys[~complete] = 0
         kept &= ~_repeats(table, keys, truth, kept, draft)
 
     holdings = [Holding(c, np.where(kept, holders[c], -1), as_text(table[c])) for c in linking]
     if not kept.all():
-        events, others = (t[kept].reset_index(drop=True) if t.size else t for t in (events, others))
+        events, others = (rows_on_disk(own, kept) for own in (events, others))
     fields = {"events": events, "event_attributes": others} | {n: t[kept] for n, t in truth.items()}
     draft.counts["self_loops" if target else "records"] = int(np.sum(kept & (starts == ends)))
     fields["directed"] = bool(target) and _is_directed(dataset, events, draft)
@@ -98,8 +101,7 @@ def read_rows(dataset: Dataset, draft: ImportDraft) -> Rows:
 
 def _encode(source: pa.ChunkedArray, target: pa.ChunkedArray) -> Ends:
     # Tidying the distinct ids is far cheaper than tidying every cell.
-    ends = (end.chunks if is_text(end) else [as_text(end)] for end in (source, target))
-    codes, _, written = numbered([chunk for chunks in ends for chunk in chunks])
+    codes, _, written = numbered([*source.chunks, *target.chunks])
     ids = as_ids(written)
     if not (keys := match_keys(ids)).equals(written):
         merged = keys.dictionary_encode().indices
@@ -167,7 +169,7 @@ def _measures(table: Table, roles: dict[str, Any], draft: ImportDraft) -> dict[s
             time = time + ((seconds * 1e6).astype("m8[us]") if is_date else seconds / 86_400)
         columns["time"] = time
     if column := roles["relation"]:
-        columns["relation"] = read_category(table, column, as_text(table[column]), draft)
+        columns["relation"] = read_category(table, column, table[column], draft)
     if roles["row_id"]:
         columns["id"] = to_series(as_ids(table[roles["row_id"]]))
     return columns
@@ -180,18 +182,20 @@ def _row_keys(
     if "id" in events and _starts_afresh(events["id"], sizes):
         events.pop("id")
     values = others.drop(columns=[c for c in others if _starts_afresh(others[c], sizes)])
-    file = np.repeat(np.arange(len(sizes)), sizes)
-    return event_keys(pd.Index(to_series(ids)), events, values, file)
+    return event_keys(
+        pd.Index(to_series(ids)), events, values, np.cumsum([0, *sizes[:-1]]).tolist()
+    )
 
 
 def _repeats(
     table: Table, keys: np.ndarray, truth: dict, kept: np.ndarray, draft: ImportDraft
 ) -> np.ndarray:
     """The rows that a later file has too. That one stands, with the latest label that is known."""
-    repeated = kept & pd.Series(keys).duplicated(keep="last").to_numpy()
+    twins, repeated = among_equals(keys), np.zeros(len(keys), bool)
+    repeated[twins] = kept[twins] & pd.Series(keys[twins]).duplicated(keep="last").to_numpy()
     if (labels := truth.get("event_labels")) is not None:
-        latest = pd.Series(labels).mask(labels == UNKNOWN).groupby(keys).transform("last")
-        truth["event_labels"] = latest.fillna(UNKNOWN).to_numpy(np.int8)
+        known = pd.Series(labels[twins]).mask(labels[twins] == UNKNOWN)
+        labels[twins] = known.groupby(keys[twins]).transform("last").fillna(UNKNOWN)
     draft.counts["rows_in_later_files"] = int(repeated.sum())
     names = listed((f"{name} ({size:,})" for name, size in table.files), 20)
     draft.notes.append(

@@ -215,14 +215,25 @@ def as_text(values: pa.Array | pa.ChunkedArray) -> pa.Array:
         whole = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), 2.0**63))
         digits = pc.if_else(whole, values, 0).cast(pa.int64()).cast(pa.string())
         values = pc.if_else(pc.is_nan(values), None, pc.if_else(whole, digits, values.cast("str")))
-    text = pc.utf8_trim(values.cast(pa.string()), " \t\r\n\0\xa0\u3000\ufeff")
+    text = pc.utf8_trim(
+        values.cast(pa.string() if values.nbytes < 2**30 else pa.large_string()),
+        " \t\r\n\0\xa0\u3000\ufeff",
+    )
     if isinstance(text, pa.ChunkedArray):
         text = text.combine_chunks()
     accented = pc.invert(pc.string_is_ascii(text)).fill_null(False)
     if pc.any(accented).as_py():
         cells = [unicodedata.normalize("NFC", cell) for cell in text.filter(accented).to_pylist()]
-        text = pc.replace_with_mask(text, accented, pa.array(cells))
+        text = pc.replace_with_mask(text, accented, pa.array(cells, text.type))
     return pc.if_else(pc.equal(text, ""), None, text)
+
+
+def distinct_texts(cells: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
+    """A code for each cell, and each code's text: few values are tidied in place of many."""
+    cells = cells.cast(pa.string()) if pa.types.is_null(cells.type) else cells
+    encoded = pc.dictionary_encode(cells, "encode")
+    encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
+    return encoded.indices.to_numpy(), as_text(encoded.dictionary)
 
 
 def without_gaps(text: pa.Array) -> pa.Array:

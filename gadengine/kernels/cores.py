@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from gadengine.kernels.kernel import kernel
+from gadengine.kernels.kernel import allocating_kernel, kernel
 
 
 class Hierarchy(NamedTuple):
@@ -23,16 +23,21 @@ def core_numbers(adjacency: sp.csr_array) -> np.ndarray:
     degree = np.diff(adjacency.indptr).astype(np.int32)
     order = np.argsort(degree, kind="stable").astype(np.int32)
     first = np.searchsorted(degree[order], np.arange(degree.max() + 1))
-    return _peel(adjacency.indptr, adjacency.indices, degree, order, first)
+    position = np.empty_like(order)
+    position[order] = np.arange(len(order))
+    _peel(adjacency.indptr, adjacency.indices, degree, order, position, first)
+    return degree
 
 
 @kernel
 def _peel(
-    indptr: np.ndarray, indices: np.ndarray, core: np.ndarray, order: np.ndarray, first: np.ndarray
-) -> np.ndarray:
-    position = np.empty_like(order)
-    for slot in range(len(order)):
-        position[order[slot]] = slot
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    core: np.ndarray,
+    order: np.ndarray,
+    position: np.ndarray,
+    first: np.ndarray,
+) -> None:
     for slot in range(len(order)):
         u = order[slot]
         for v in indices[indptr[u] : indptr[u + 1]]:
@@ -43,7 +48,6 @@ def _peel(
                 position[displaced], position[v] = position[v], front
                 first[core[v]] += 1
                 core[v] -= 1
-    return core
 
 
 def core_hierarchy(adjacency: sp.csr_array, core: np.ndarray, lowest: int) -> Hierarchy:
@@ -53,14 +57,14 @@ def core_hierarchy(adjacency: sp.csr_array, core: np.ndarray, lowest: int) -> Hi
 
 
 @kernel
-def _root(leader: np.ndarray, u: int) -> int:
+def root_of(leader: np.ndarray, u: int) -> int:
     while leader[u] != u:
         leader[u] = leader[leader[u]]
         u = leader[u]
     return u
 
 
-@kernel
+@allocating_kernel
 def _nest(
     indptr: np.ndarray, indices: np.ndarray, core: np.ndarray, order: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -78,20 +82,20 @@ def _nest(
             stop += 1
             for v in indices[indptr[u] : indptr[u + 1]]:
                 if core[v] >= k:
-                    root = _root(leader, v)
+                    root = root_of(leader, v)
                     if region_of_root[root] >= 0:
                         absorbed[count, 0], absorbed[count, 1] = region_of_root[root], root
                         region_of_root[root] = -1
                         count += 1
-                    leader[_root(leader, u)] = root
+                    leader[root_of(leader, u)] = root
         for u in order[start:stop]:
-            root = _root(leader, u)
+            root = root_of(leader, u)
             if region_of_root[root] < 0:
                 region_of_root[root] = regions
                 level[regions] = k
                 regions += 1
             innermost[u] = region_of_root[root]
         for row in range(count):
-            parent[absorbed[row, 0]] = region_of_root[_root(leader, absorbed[row, 1])]
+            parent[absorbed[row, 0]] = region_of_root[root_of(leader, absorbed[row, 1])]
         start = stop
     return innermost, parent[:regions], level[:regions]

@@ -7,18 +7,22 @@ has two, linked across.
 """
 
 from collections.abc import Iterator
+from itertools import chain, pairwise
 from math import lgamma
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gadengine.kernels.kernel import kernel
 from gadengine.kernels.seeds import Links, Seeds
+from gadengine.machine.parts import blocks, on_threads
 
 LOOSEST, TIGHTEST = 0.5, 0.9
 LARGEST_GROUP = 600
 SMALLEST_RING, SMALLEST_SIDE = 4, 3
 _OUTSIDE = -1
+# As plain numbers, each would have the kernel that takes it compiled anew.
+_FIRST_SIDE, _ADD, _DROP = np.int64(0), np.int64(1), np.int64(-1)
 _SEED_SIZE = 48  # shared neighbours to start from, the most surprising first
 _SEEDS_A_CALL = 2_000
 _WORK, _WORK_A_LINK = 50_000_000, 5  # candidates weighed
@@ -48,27 +52,53 @@ class _Search(NamedTuple):
     """What a link between the sides of a block loses of its surprise."""
 
 
+class _Batch(NamedTuple):
+    """Room for the groups of some seeds, one after the other."""
+
+    nodes: np.ndarray
+    sides: np.ndarray
+    starts: np.ndarray
+    links: np.ndarray
+    evidence: np.ndarray
+
+
+def starters(links: Links) -> np.ndarray:
+    degree = np.diff(links.indptr)
+    return degree <= max(_HUB, 4 * degree.mean())
+
+
 def find_groups(links: Links, seed_lists: list[Seeds], across: float) -> Iterator[Found]:
     """Grow rings, then blocks, from each list of seeds until it or its budget of work runs out."""
     size = len(links.indptr) - 1
-    search = _Search(
-        np.full(size, _OUTSIDE, np.int8),
-        np.zeros((2, size), np.int32),
-        np.zeros((2, size), np.float32),
-        np.zeros(size, np.bool_),
-        np.empty(size, np.int32),
-        np.zeros(4, np.int64),
-        np.diff(links.indptr) <= max(_HUB, 4 * len(links.indices) / size),
-        across,
-    )
-    for two_sided in (0, 1):
-        grouped = np.zeros(size, np.bool_)
-        for seeds in (lists.blocks if two_sided else lists.rings for lists in seed_lists):
+
+    def grown(two_sided: int) -> list[Found]:
+        tallies = np.zeros((2, size), np.int32), np.zeros((2, size), np.float32)
+        lists = np.zeros(size, bool), np.empty(size, np.int32), np.zeros(4, np.int64)
+        search = _Search(
+            np.full(size, _OUTSIDE, np.int8), *tallies, *lists, starters(links), across
+        )
+        grouped, found = np.zeros(size, bool), []
+        for seeds in (own.blocks if two_sided else own.rings for own in seed_lists):
             budget = search.sizes[3] + _WORK + _WORK_A_LINK * len(links.indices)
-            for first in range(0, len(seeds), _SEEDS_A_CALL):
-                batch = seeds[first : first + _SEEDS_A_CALL]
-                for group in _grow_all(links, search, batch, two_sided, grouped, budget):
-                    yield Found(*group)
+            for own in blocks(len(seeds), _SEEDS_A_CALL):
+                found += _grow(links, search, seeds[own], two_sided, grouped, budget)
+        return found
+
+    return chain.from_iterable(on_threads(grown, (0, 1)))
+
+
+def _grow(links: Links, search: _Search, seeds: np.ndarray, *terms: Any) -> list[Found]:
+    members = (np.empty(len(seeds) * LARGEST_GROUP, kind) for kind in (np.int32, np.int8))
+    batch = _Batch(*members, *np.zeros((2, len(seeds) + 1), int), np.empty(len(seeds)))  # type: ignore[call-arg]
+    count = _grow_all(links, search, seeds, *terms, batch)
+    nodes, sides = (own[: batch.starts[count]].copy() for own in batch[:2])
+    spans = pairwise(batch.starts[: count + 1].tolist())
+    return [
+        Found(nodes[start:stop], sides[start:stop], count, evidence)
+        for (start, stop), count, evidence in zip(
+            spans, batch.links.tolist(), batch.evidence.tolist(), strict=False
+        )
+    ]
 
 
 @kernel
@@ -79,38 +109,60 @@ def _grow_all(
     two_sided: int,
     grouped: np.ndarray,
     budget: int,
-) -> list[tuple[np.ndarray, np.ndarray, int, float]]:
-    found = []
-    for anchor, partner in seeds:
+    batch: _Batch,
+) -> int:
+    found = 0
+    for seed in range(len(seeds)):
+        anchor, partner = seeds[seed, 0], seeds[seed, 1]
         if (grouped[anchor] and grouped[partner]) or search.sizes[3] > budget:
             continue
         if not (search.may_start[anchor] and search.may_start[partner]):
             continue
-        _move(links, search, anchor, 0, 1)
-        _move(links, search, partner, 0, 1)
-        reached = search.candidates[: search.sizes[2]]
-        shared = reached[(search.ties[0][reached] == 2) & search.may_start[reached]]
-        for node in shared[np.argsort(-search.surprise[0][shared])[:_SEED_SIZE]]:
-            _move(links, search, node, two_sided, 1)
+        _start(links, search, anchor, partner, two_sided, batch.nodes[batch.starts[found] :])
         _climb(links, search, two_sided, LOOSEST)
         count, pairs, _ = _tally(search, two_sided)
         _climb(links, search, two_sided, min(max(count / max(pairs, 1), LOOSEST), TIGHTEST))
 
-        candidates = search.candidates[: search.sizes[2]]
-        members = np.array([node for node in candidates if search.side[node] != _OUTSIDE], np.int32)
-        smallest = min(search.sizes[0], search.sizes[two_sided])
-        if smallest >= (SMALLEST_SIDE if two_sided else SMALLEST_RING):
+        smallest, end = min(search.sizes[0], search.sizes[two_sided]), batch.starts[found]
+        is_group, evidence = smallest >= (SMALLEST_SIDE if two_sided else SMALLEST_RING), 0.0
+        if is_group:
             count, pairs, surprise = _tally(search, two_sided)
             evidence = _evidence(count, pairs, surprise, search.sizes, len(search.side))
-            if evidence > 0:
-                found.append((members, search.side[members], count, evidence))
-            grouped[members] = True
-        for node in candidates:
+        for place in range(search.sizes[2]):
+            node = search.candidates[place]
+            if is_group and search.side[node] != _OUTSIDE:
+                batch.nodes[end], batch.sides[end], grouped[node] = node, search.side[node], True
+                end += 1
             search.side[node], search.seen[node] = _OUTSIDE, False
             search.ties[0, node] = search.ties[1, node] = 0
             search.surprise[0, node] = search.surprise[1, node] = 0
-        search.sizes[:3] = 0
+        search.sizes[0] = search.sizes[1] = search.sizes[2] = 0
+        if evidence > 0:
+            batch.starts[found + 1], batch.links[found], batch.evidence[found] = (
+                end,
+                count,
+                evidence,
+            )
+            found += 1
     return found
+
+
+@kernel
+def _start(
+    links: Links, search: _Search, anchor: int, partner: int, two_sided: int, best: np.ndarray
+) -> None:
+    """With a pair and the neighbours that they share, the most surprising first."""
+    _move(links, search, anchor, _FIRST_SIDE, _ADD)
+    _move(links, search, partner, _FIRST_SIDE, _ADD)
+    surprise, count = search.surprise[0], 0
+    for place in range(search.sizes[2]):
+        node, slot = search.candidates[place], count
+        if search.ties[0, node] == 2 and search.may_start[node]:
+            while slot and surprise[best[slot - 1]] < surprise[node]:
+                best[slot], slot = best[slot - 1], slot - 1
+            best[slot], count = node, min(count + 1, _SEED_SIZE)
+    for place in range(count):
+        _move(links, search, best[place], two_sided, _ADD)
 
 
 @kernel
@@ -120,7 +172,7 @@ def _climb(links: Links, search: _Search, two_sided: int, density: float) -> Non
     for _ in range(3 * LARGEST_GROUP):
         sizes = search.sizes[0], search.sizes[1]
         price = np.log(len(search.side) / (1 + sizes[0] + sizes[1]))
-        worst_gain, worst, best_gain, best, best_side = 0.0, -1, 1e-3, -1, 0
+        worst_gain, worst, best_gain, best, best_side = 0.0, -1, 1e-3, -1, _FIRST_SIDE
         for node in search.candidates[: search.sizes[2]]:
             for side in range(1 + two_sided):
                 facing = two_sided - side
@@ -135,9 +187,9 @@ def _climb(links: Links, search: _Search, two_sided: int, density: float) -> Non
                         best_gain, best, best_side = gain, node, side
         search.sizes[3] += search.sizes[2]
         if best >= 0 and sizes[0] + sizes[1] < LARGEST_GROUP and best_gain > -worst_gain:
-            _move(links, search, best, best_side, 1)
+            _move(links, search, np.int32(best), best_side, _ADD)
         elif worst >= 0:
-            _move(links, search, worst, search.side[worst], -1)
+            _move(links, search, np.int32(worst), np.int64(search.side[worst]), _DROP)
         else:
             return
 
@@ -186,7 +238,8 @@ def surroundings(
     indices: np.ndarray,
     values: np.ndarray,
     pull: np.ndarray,
-    group: Found,
+    nodes: np.ndarray,
+    first_side: int,
     marks: np.ndarray,
 ) -> tuple[float, float, float]:
     """The sum of ``values`` over a group's links, its links to outsiders, and its closeness.
@@ -195,30 +248,36 @@ def surroundings(
     ended on node v with the chance ``pull[v]``, both counts padded against noise. Contacts
     over twice as busy as the members are left out: anyone can make a show of sharing those.
     """
-    marks[group.nodes] = -1
-    inner = shared = by_chance = contacts = 0.0
-    busiest = 2 * np.mean(indptr[group.nodes + 1] - indptr[group.nodes])
+    inner = shared = by_chance = contacts = busiest = 0.0
+    for u in nodes:
+        marks[u] = -1
+        busiest += indptr[u + 1] - indptr[u]
+    busiest *= 2 / len(nodes)
     for side in range(2):
-        members = group.nodes[group.sides == side]
-        outward = np.zeros(len(members))
-        for member, u in enumerate(members):
+        members, outward, most = nodes[first_side:] if side else nodes[:first_side], 0, 0
+        for u in members:
             for slot in range(indptr[u], indptr[u + 1]):
                 if marks[indices[slot]] < 0:
                     inner += values[slot]
                 else:
                     marks[indices[slot]] += 1
-                    outward[member] += 1
-        contacts, most = contacts + outward.sum(), 0
-        for u, others in zip(members, outward.sum() - outward):  # noqa: B905
-            for v in indices[indptr[u] : indptr[u + 1]]:
+                    outward += 1
+        contacts += outward
+        for u in members:
+            others = outward
+            for slot in range(indptr[u], indptr[u + 1]):
+                others -= marks[indices[slot]] > 0
+            for slot in range(indptr[u], indptr[u + 1]):
+                v = indices[slot]
                 if marks[v] > 0 and indptr[v + 1] - indptr[v] <= busiest:
                     shared += (marks[v] - 1) / 2
                     most = max(most, marks[v])
                     by_chance += min(others * pull[v], len(members) - 1) / 2
         shared -= most * (most - 1) / 2  # the closest contact may be a member that was left out
         for u in members:
-            for v in indices[indptr[u] : indptr[u + 1]]:
-                marks[v] = min(marks[v], 0)
-    marks[group.nodes] = 0
+            for slot in range(indptr[u], indptr[u + 1]):
+                marks[indices[slot]] = min(marks[indices[slot]], 0)
+    for u in nodes:
+        marks[u] = 0
     noise = 1 + np.sqrt(contacts)
     return inner / 2, contacts, max((shared + noise) / (by_chance + noise), 1)

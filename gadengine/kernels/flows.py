@@ -1,89 +1,45 @@
-"""Shapes of money that density misses: fans and time-ordered cycles.
-
-Times and amounts arrive as spans of quantiles, so the distance between two values is the share of
-all rows that lie between them: the chance of being so close by accident.
-"""
-
-from typing import NamedTuple
+"""Shapes of money that density misses: fans, and cycles whose hops follow each other closely."""
 
 import numpy as np
 
-from gadengine.kernels.kernel import in_parallel, kernel
+from gadengine.kernels.books import SUM, TIME, Book, Motifs, Notes, note
+from gadengine.kernels.kernel import kernel, linked, prefetch
 
 SMALLEST_FAN, WIDEST_FAN = 3, 200
 SHORTEST_CYCLE, LONGEST_CYCLE = 3, 8
 _NEXT_ROWS = 24  # a cycle goes on through one of this many next payments
 _CLOSE = 0.5  # a hop is followed if chance would give fewer than this many as close
-_STEPS_A_START = 200
+_STEPS_A_START = 32
 
 
-class RowsByNode(NamedTuple):
-    """Rows grouped by one of their ends, and sorted within a node along axis 0."""
-
-    indptr: np.ndarray
-    other: np.ndarray
-    low: np.ndarray
-    """(rows, 2): the share of rows below this one, on each axis."""
-    high: np.ndarray
-    """(rows, 2): the share of rows not above it."""
-    rarity: np.ndarray
-    """Evidence that a row brings by itself, in nats."""
-    row: np.ndarray
-
-
-def quantile_spans(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A missing value spans everything, so it is evidence of nothing."""
-    _, tie, counts = np.unique(values, return_inverse=True, return_counts=True)
-    high = np.cumsum(counts) / len(values)
-    low, missing = high - counts / len(values), np.isnan(values)
-    return np.where(missing, 0, low[tie]).astype(np.float32), np.where(
-        missing, 1, high[tie]
-    ).astype(np.float32)
-
-
-def rows_by_node(
-    ends: np.ndarray,
-    other: np.ndarray,
-    low: np.ndarray,
-    high: np.ndarray,
-    rarity: np.ndarray,
-    size: int,
-) -> RowsByNode:
-    order = np.argsort(ends + low[:, 0].astype(np.float64) / 2)
-    indptr = np.r_[0, np.cumsum(np.bincount(ends, minlength=size))]
-    return RowsByNode(
-        indptr, other[order], low.take(order, 0), high.take(order, 0), rarity[order], order
-    )
-
-
-def best_fans(rows: RowsByNode) -> tuple[np.ndarray, np.ndarray]:
-    """For each node, the evidence in its most improbable run of rows, and that run's bounds."""
+def best_fans(rows: Book, axis: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each account, the evidence in its most improbable run of rows, and that run's bounds."""
     size = len(rows.indptr) - 1
     evidence, bounds = np.zeros(size), np.zeros((size, 2), np.int64)
-    in_parallel(_scan, size, rows, evidence, bounds)
+    _scan(rows, axis, np.full(rows.party.max(initial=0) + 1, -1, np.int32), evidence, bounds)
     return evidence, bounds
 
 
 @kernel
-def _scan(
-    start: int, stop: int, rows: RowsByNode, evidence: np.ndarray, bounds: np.ndarray
-) -> None:
-    """A scan statistic (Kulldorff, 1997) along axis 0, plus the run's tightness on axis 1."""
-    met = np.full(len(rows.indptr), -1, np.int32)
-    for node in range(start, stop):
+def _scan(rows: Book, axis: int, met: np.ndarray, evidence: np.ndarray, bounds: np.ndarray) -> None:
+    """A scan statistic (Kulldorff, 1997) along one axis, plus the run's tightness on the other."""
+    for node in range(len(evidence)):
         begin, end = rows.indptr[node], rows.indptr[node + 1]
         total = end - begin
         for first in range(begin, end - SMALLEST_FAN + 1):
             parties, low, high, reach, rarity = 0, 1.0, 0.0, 0.0, 0.0
-            for last in range(first, min(end, first + WIDEST_FAN)):
-                low, high = min(low, rows.low[last, 1]), max(high, rows.high[last, 1])
-                reach = max(reach, rows.high[last, 0])
-                if met[rows.other[last]] == first:
+            stop = min(end, first + WIDEST_FAN)
+            for last in range(first, stop):
+                low, high = min(low, rows.low[last, 1 - axis]), max(high, rows.high[last, 1 - axis])
+                reach = max(reach, rows.high[last, axis])
+                chance = max(reach - rows.low[first, axis], 1e-7)
+                if parties + stop - last < 3 * total * chance:  # no longer run can be dense enough
+                    break
+                if met[rows.party[last]] == first:
                     continue
-                met[rows.other[last]] = first
+                met[rows.party[last]] = first
                 parties += 1
                 rarity += rows.rarity[last]
-                chance = max(reach - rows.low[first, 0], 1e-7)
                 if parties < SMALLEST_FAN or parties < 3 * total * chance:
                     continue
                 rest = total - (last + 1 - first)
@@ -96,51 +52,95 @@ def _scan(
                     evidence[node], bounds[node, 0], bounds[node, 1] = score, first, last + 1
 
 
-def find_cycles(sent: RowsByNode) -> list[tuple[np.ndarray, float]]:
-    """Cycles whose every hop follows the last improbably closely on both axes.
+def find_hops(received: Book, sent: Book, axis: int) -> Motifs:
+    """Pairs of a row in and a row out that follows it improbably closely.
 
-    Each comes as positions in the rows_by_node, with the sum of -log(chance) over its hops.
+    That is in time and amount or, along the axis of sums, in amount alone.
     """
-    return [cycle for part in in_parallel(_cycles, len(sent.indptr) - 1, sent) for cycle in part]
+    return Motifs.found_by(
+        _hops, 2 * len(received.row), received, sent, axis, np.empty(2, np.int64)
+    )
 
 
 @kernel
-def _cycles(start: int, stop: int, sent: RowsByNode) -> list[tuple[np.ndarray, float]]:
-    indptr, other, low, high = sent.indptr, sent.other, sent.low, sent.high
-    found = []
-    path, cursor, limit = np.empty((3, LONGEST_CYCLE), np.int64)
-    surprise = np.zeros(LONGEST_CYCLE)
-    for origin in range(start, stop):
-        for first in range(indptr[origin], indptr[origin + 1]):
-            path[0], cursor[0], surprise[0], depth = first, -1, sent.rarity[first], 0
-            for _ in range(_STEPS_A_START):
-                came, here = path[depth], other[path[depth]]
-                if cursor[depth] < 0:
-                    times = low[indptr[here] : indptr[here + 1], 0]
-                    cursor[depth] = indptr[here] + np.searchsorted(times, low[came, 0])
-                    limit[depth] = min(cursor[depth] + _NEXT_ROWS, indptr[here + 1])
-                if cursor[depth] == limit[depth]:
-                    depth -= 1
-                    if depth < 0:
-                        break
-                    continue
-                hop = cursor[depth]
-                cursor[depth] += 1
-                apart = max(high[hop, 1], high[came, 1]) - min(low[hop, 1], low[came, 1])
-                area = max((high[hop, 0] - low[came, 0]) * min(2 * apart, 1), 1e-12)
-                chance = (indptr[here + 1] - indptr[here]) * area * (1 - np.log(area))
-                for earlier in path[:depth]:
-                    chance += other[earlier] == other[hop]
-                if chance >= _CLOSE:
-                    continue
-                path[depth + 1], surprise[depth + 1] = (
-                    hop,
-                    surprise[depth] - np.log(chance / _CLOSE) + sent.rarity[hop],
-                )
-                if other[hop] == origin:
-                    if depth + 2 >= SHORTEST_CYCLE:
-                        found.append((path[: depth + 2].copy(), surprise[depth + 1]))
-                elif depth + 2 < LONGEST_CYCLE:
-                    depth += 1
-                    cursor[depth] = -1
-    return found
+def _hops(came: Book, left: Book, axis: int, hop: np.ndarray, notes: Notes) -> None:
+    for node in range(len(came.indptr) - 1):
+        following, end = left.indptr[node], left.indptr[node + 1]
+        total = end - following
+        for at in range(came.indptr[node], came.indptr[node + 1]):
+            while following < end and left.low[following, axis] < came.low[at, axis]:
+                following += 1
+            for out in range(following, min(following + _NEXT_ROWS, end)):
+                apart = max(left.high[out, SUM], came.high[at, SUM])
+                apart -= min(left.low[out, SUM], came.low[at, SUM])
+                area = left.high[out, axis] - came.low[at, axis]
+                area = max(area * (min(2 * apart, 1) if axis == TIME else 1), 1e-12)
+                if total * area < _CLOSE:
+                    chance = total * area * (1 - np.log(area))
+                    if chance < _CLOSE:
+                        hop[0], hop[1] = came.row[at], left.row[out]
+                        note(notes, hop, left.rarity[out] - np.log(chance / _CLOSE))
+
+
+def find_cycles(hops: Motifs, source: np.ndarray, target: np.ndarray) -> Motifs:
+    """The rows of each way round, with the nats of its hops."""
+    came, left = hops.rows.reshape(-1, 2).T
+    arrives, goes_on = np.zeros((2, len(source)), bool)
+    arrives[left] = goes_on[came] = True
+    kept = np.flatnonzero(arrives[came] | goes_on[left])  # a hop by itself closes nothing
+    kept = kept[np.argsort(came[kept], kind="stable")]
+    came, left = came[kept], left[kept]
+    onward = np.column_stack([np.searchsorted(came, left, side) for side in ("left", "right")])
+    rows, ends = (
+        np.column_stack([came, left]),
+        np.column_stack([source[came], target[came], target[left]]),
+    )
+    stack = np.empty((3, LONGEST_CYCLE), np.int64)
+    return Motifs.found_by(_cycles, len(kept), rows, ends, hops.nats[kept], onward, stack)
+
+
+@kernel
+def _cycles(
+    rows: np.ndarray,
+    ends: np.ndarray,
+    nats: np.ndarray,
+    onward: np.ndarray,
+    stack: np.ndarray,
+    notes: Notes,
+) -> None:
+    """Depth first. A hop has two ``rows``, three ``ends``, and a range of hops ``onward``."""
+    path, cursor, lap = stack[0], stack[1], stack[2]
+    for first in range(len(rows)):
+        origin, depth, steps = ends[first, 0], 0, 0
+        path[0], cursor[0], lap[0], lap[1] = first, onward[first, 0], rows[first, 0], rows[first, 1]
+        while depth >= 0 and steps < _STEPS_A_START and ends[first, 2] != origin:
+            hop = cursor[depth]
+            if hop == onward[path[depth], 1]:
+                depth -= 1
+                continue
+            cursor[depth], steps, total, is_new = hop + 1, steps + 1, nats[hop], True
+            for earlier in range(depth + 1):
+                is_new &= ends[path[earlier], 1] != ends[hop, 2]
+                total += nats[path[earlier]]
+            length, lap[depth + 2] = depth + SHORTEST_CYCLE, rows[hop, 1]
+            if ends[hop, 2] == origin:
+                note(notes, lap[:length], total)
+            elif is_new and length < LONGEST_CYCLE:
+                depth += 1
+                path[depth], cursor[depth] = hop, onward[hop, 0]
+
+
+@kernel
+def mark_answered(
+    start: int,
+    stop: int,
+    indptr: np.ndarray,
+    source: np.ndarray,
+    target: np.ndarray,
+    answered: np.ndarray,
+) -> None:
+    """Marks the rows whose target also pays their source. They are in order of both."""
+    for row in range(start, stop):
+        prefetch(indptr, target[min(row + 32, stop - 1)])
+        prefetch(target, indptr[target[min(row + 16, stop - 1)]])
+        answered[row] = linked(indptr, target, target[row], source[row])

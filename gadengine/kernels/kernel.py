@@ -1,30 +1,56 @@
-"""How kernels are compiled, seeded and spread over cores."""
+"""How kernels are compiled, and the small pieces that they share."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 
-T = TypeVar("T")
+from gadengine.machine.parts import on_threads, slices
 
-# Plain threads, not numba's own pool: its portable back end aborts when two runs overlap.
-kernel: Callable[[Callable[..., Any]], Callable[..., Any]] = numba.njit(
-    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"}
-)
-THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+_CACHE_LINE = 64
 
 
-def in_parallel(work: Callable[..., T], size: int, *args: Any, grain: int = 4096) -> list[T]:
+def _compiled(function: Callable[..., Any], allocates: bool) -> Callable[..., Any]:
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": allocates}
+    options |= {"fastmath": {"reassoc", "contract"}, "no_cfunc_wrapper": True}
+    try:
+        return numba.njit(function, cache=True, **options)
+    except RuntimeError:  # no folder can hold the cache, so each process compiles for itself
+        return numba.njit(function, **options)
+
+
+kernel = partial(_compiled, allocates=False)
+"""It makes no arrays, so it counts no references, for which threads would contend."""
+allocating_kernel = partial(_compiled, allocates=True)
+
+
+def in_parallel(work: Callable[..., Any], size: int, *args: Any, grain: int = 4096) -> list[Any]:
     """Call ``work(start, stop, *args)`` on slices of ``range(size)``; results come in order."""
-    slices = min(size // grain, 4 * THREADS)
-    if slices < 2:
-        return [work(0, size, *args)]
-    bounds = np.linspace(0, size, slices + 1).astype(int).tolist()
-    with ThreadPoolExecutor(THREADS) as pool:
-        return list(pool.map(lambda span: work(*span, *args), pairwise(bounds)))
+    return list(on_threads(lambda own: work(own.start, own.stop, *args), slices(size, grain)))
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, position: Any) -> Any:
+    """Start to load ``array[position]``, or the first lines of that row. Any position is safe."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        byte, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        values = context.make_array(array)(context, builder, arguments[0])
+        at = context.cast(builder, arguments[1], position, numba.intp)
+        offset = builder.mul(at, cgutils.unpack_tuple(builder, values.strides)[0])
+        start = builder.gep(builder.bitcast(values.data, byte), [offset])
+        kind = ir.FunctionType(ir.VoidType(), [byte, word, word, word])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for line in range(1 if array.ndim == 1 else 3):
+            address = builder.gep(start, [word(line * _CACHE_LINE)])
+            builder.call(fetch, [address, word(0), word(3), word(1)])  # to read, keep, as data
+
+    return numba.void(array, position), emit
 
 
 @kernel
@@ -37,13 +63,19 @@ def random_below(bound: int, seed: int, counter: int) -> int:
 
 
 @kernel
-def linked(indptr: np.ndarray, indices: np.ndarray, u: int, v: int) -> bool:
-    """Whether v is in u's sorted row."""
-    low, high = indptr[u], indptr[u + 1]
+def first_from(values: np.ndarray, low: int, high: int, least: float) -> int:
+    """The first position in a sorted stretch whose value is at least this; else its end."""
     while low < high:
         middle = (low + high) >> 1
-        if indices[middle] < v:
+        if values[middle] < least:
             low = middle + 1
         else:
             high = middle
-    return low < indptr[u + 1] and indices[low] == v
+    return low
+
+
+@kernel
+def linked(indptr: np.ndarray, indices: np.ndarray, u: int, v: int) -> bool:
+    """Whether v is in u's sorted row."""
+    at = first_from(indices, indptr[u], indptr[u + 1], v)
+    return at < indptr[u + 1] and indices[at] == v

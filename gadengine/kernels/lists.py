@@ -1,20 +1,16 @@
 """Many short lists in one array."""
 
-from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
+
+from gadengine.machine.scratch import on_disk
 
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """One ``arange`` after the other."""
     return np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
-
-
-def in_time_order(owner: np.ndarray, time: np.ndarray) -> np.ndarray:
-    """The order by owner and then time, in one sort, which is far quicker than two."""
-    elapsed = np.nan_to_num(time - np.fmin.reduce(time, initial=np.inf))
-    return np.argsort(owner + elapsed / (2 * elapsed.max(initial=0) or 1))
 
 
 def grouped(items: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
@@ -30,21 +26,25 @@ def highest_at(places: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
     return highest
 
 
-class RowIndex:
+class RowIndex(NamedTuple):
     """Finds the rows among some nodes without a pass over all rows."""
 
-    def __init__(self, ends: Iterable[np.ndarray], size: int) -> None:
-        source, target = ends
-        leaving = sp.csr_array(
-            (np.ones(len(source), bool), (source, np.arange(len(source)))), (size, len(source))
-        )
-        self._starts, self._rows, self._target = leaving.indptr, leaving.indices, target
+    starts: np.ndarray
+    rows: np.ndarray | None
+    """By source; None where the rows are in that order already."""
+    target: np.ndarray
+
+    @classmethod
+    def of(cls, source: np.ndarray, target: np.ndarray, size: int) -> "RowIndex":
+        one_each = np.ones(len(source), bool), source, np.arange(len(source) + 1, dtype=np.int32)
+        leaving = sp.csc_array(one_each, (size, len(source))).tocsr()
+        return cls(leaving.indptr, on_disk(leaving.indices), target)
 
     def among(self, nodes: np.ndarray) -> np.ndarray:
         """Less those from a node to itself."""
-        starts, inside = self._starts[nodes], np.sort(nodes)
-        lengths = self._starts[nodes + 1] - starts
-        rows = self._rows[ranges(starts, lengths)]
-        targets = self._target[rows]
+        starts, inside = self.starts[nodes], np.sort(nodes)
+        lengths = self.starts[nodes + 1] - starts
+        rows = ranges(starts, lengths) if self.rows is None else self.rows[ranges(starts, lengths)]
+        targets = self.target[rows]
         within = inside.take(np.searchsorted(inside, targets), mode="clip") == targets
         return rows[within & (targets != nodes.repeat(lengths))]

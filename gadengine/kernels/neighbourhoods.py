@@ -1,70 +1,76 @@
-"""Sums, means and similarities over each node's neighbours."""
+"""Sums, means and similarities over each node's neighbours, on the current device."""
 
 import numpy as np
 import scipy.sparse as sp
 
-from gadengine.kernels.kernel import in_parallel, kernel
+from gadengine.graph.links import link_ends
+from gadengine.kernels.devices import Array, by_nodes, current_device
+from gadengine.machine.scratch import stacked
+
+
+class Walk:
+    """One step of a random walk, for values that stay on the device."""
+
+    def __init__(self, adjacency: sp.csr_array) -> None:
+        device, self.size = current_device(), adjacency.shape[0]
+        self.sum = device.summing(adjacency)
+        self.degree = device.put(
+            np.maximum(np.diff(adjacency.indptr), 1, dtype=np.float32)[:, None]
+        )
+
+    def mean(self, values: Array, nodes: slice) -> Array:
+        """Over the neighbours of each of these; zero for a node with none."""
+        total = self.sum(values, nodes)
+        total /= self.degree[nodes]
+        return total
+
+    def means(self, values: Array) -> Array:
+        return by_nodes(lambda nodes: self.mean(values, nodes), self.size)
+
+    def returns(self) -> Array:
+        """The chance of being back after two steps."""
+        return self.means(1 / self.degree)
 
 
 def neighbour_sum(adjacency: sp.csr_array, values: np.ndarray) -> np.ndarray:
-    """``adjacency @ values`` on every core, in float32, with no weights held in memory."""
-    rows = np.ascontiguousarray(values.reshape(len(values), -1), np.float32)
-    total = np.zeros_like(rows)
-    in_parallel(_sum, len(rows), adjacency.indptr, adjacency.indices, rows, total)
-    return total.reshape(values.shape)
+    """``adjacency @ values``, in float32."""
+    device, walk, rows = current_device(), Walk(adjacency), _rows(values)
+    total = by_nodes(lambda nodes: walk.sum(rows, nodes), len(values))
+    return device.get(total).reshape(values.shape)
 
 
 def neighbour_mean(adjacency: sp.csr_array, values: np.ndarray) -> np.ndarray:
-    """The mean of ``values`` over each node's neighbours; zero for a node with none."""
-    total = neighbour_sum(adjacency, values)
-    total.T[...] /= np.maximum(np.diff(adjacency.indptr), 1).astype(np.float32)
-    return total
+    return current_device().get(Walk(adjacency).means(_rows(values))).reshape(values.shape)
 
 
-def two_hop_mean(adjacency: sp.csr_array, values: np.ndarray, one_hop: np.ndarray) -> np.ndarray:
-    """The neighbours' mean of ``one_hop``, less the walks that return to the node itself."""
-    returns = neighbour_mean(adjacency, 1 / np.maximum(np.diff(adjacency.indptr), 1))
-    total = neighbour_mean(adjacency, one_hop)
-    total.T[...] -= returns * values.T
-    return total
+def two_hop_mean(adjacency: sp.csr_array, values: np.ndarray) -> np.ndarray:
+    """The neighbours' mean of the neighbours' mean, less the walks that return to the node."""
+    walk, rows = Walk(adjacency), _rows(values)
+    total = walk.means(walk.means(rows)) - walk.returns() * rows
+    return current_device().get(total).reshape(values.shape)
 
 
-def pair_products(vectors: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """The dot product of rows ``left[i]`` and ``right[i]``, without gathering the rows."""
-    products = np.empty(len(left), np.float32)
-    in_parallel(_dot, len(left), vectors, left.astype(np.int32), right.astype(np.int32), products)
-    return products
+def link_products(adjacency: sp.csr_array, vectors: np.ndarray) -> np.ndarray:
+    """The dot product of the rows at the two ends of each link."""
+    device = current_device()
+    rows = device.put(vectors)
+
+    def products(nodes: slice) -> np.ndarray:
+        return device.products(rows, *link_ends(adjacency, nodes))
+
+    return stacked(device.each(products, adjacency.shape[0]))
 
 
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    norms = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    return vectors / np.maximum(norms, 1e-12)[:, None]
+def dot(left: Array, right: Array) -> Array:
+    """Row by row."""
+    xp = np if isinstance(left, np.ndarray) else current_device().xp
+    return xp.einsum("ij,ij->i", left, right)
 
 
-@kernel
-def _sum(
-    start: int,
-    stop: int,
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    rows: np.ndarray,
-    total: np.ndarray,
-) -> None:
-    for u in range(start, stop):
-        into = total[u]
-        for v in indices[indptr[u] : indptr[u + 1]]:
-            row = rows[v]
-            for column in range(len(row)):
-                into[column] += row[column]
+def unit_rows(vectors: Array) -> Array:
+    return vectors / (dot(vectors, vectors) ** 0.5).clip(1e-12)[:, None]
 
 
-@kernel
-def _dot(
-    start: int, stop: int, vectors: np.ndarray, left: np.ndarray, right: np.ndarray, out: np.ndarray
-) -> None:
-    for pair in range(start, stop):
-        a, b = vectors[left[pair]], vectors[right[pair]]
-        product = np.float32(0)
-        for column in range(len(a)):
-            product += a[column] * b[column]
-        out[pair] = product
+def _rows(values: np.ndarray) -> Array:
+    rows = np.require(values.reshape(len(values), -1), np.float32, ["C", "W"])
+    return current_device().put(rows)

@@ -7,21 +7,27 @@ from gadengine.kernels.kernel import kernel
 
 
 def sources_are_one_side(source: np.ndarray, target: np.ndarray) -> bool:
-    return len(source) > 0 and not np.isin(target, source, kind="table").any()
+    if not len(source):
+        return False
+    is_source = np.zeros(max(source.max(), target.max()) + 1, bool)
+    is_source[source] = True
+    return not is_source[target].any()
 
 
 def sides_of(adjacency: sp.csr_array, source: np.ndarray, target: np.ndarray) -> np.ndarray:
     """1 for the items of a two-sided graph, and 0 for all other nodes."""
+    size = adjacency.shape[0]
     if sources_are_one_side(source, target):
-        return (np.bincount(target, minlength=adjacency.shape[0]) > 0).astype(np.int8)
-    return _two_sides(adjacency.indptr, adjacency.indices)
+        return (np.bincount(target, minlength=size) > 0).astype(np.int8)
+    side = np.full(size, -1, np.int8)
+    return side * _two_sides(adjacency.indptr, adjacency.indices, side, np.empty(size, np.int32))
 
 
 @kernel
-def _two_sides(indptr: np.ndarray, indices: np.ndarray) -> np.ndarray:
-    """1 for the smaller side of each component; all 0 if any cycle is odd."""
-    side = np.full(len(indptr) - 1, -1, np.int8)
-    queue = np.empty(len(side), np.int32)
+def _two_sides(
+    indptr: np.ndarray, indices: np.ndarray, side: np.ndarray, queue: np.ndarray
+) -> bool:
+    """Marks the smaller side of each component with 1; False if any cycle is odd."""
     for root in range(len(side)):
         if side[root] >= 0:
             continue
@@ -30,13 +36,13 @@ def _two_sides(indptr: np.ndarray, indices: np.ndarray) -> np.ndarray:
             u = queue[head]
             head += 1
             ones += side[u]
-            for v in indices[indptr[u] : indptr[u + 1]]:
+            for slot in range(indptr[u], indptr[u + 1]):
+                v = indices[slot]
                 if side[v] == side[u]:
-                    return np.zeros_like(side)
+                    return False
                 if side[v] < 0:
                     side[v], queue[size] = 1 - side[u], v
                     size += 1
-        if 2 * ones > size:
-            for u in queue[:size]:
-                side[u] = 1 - side[u]
-    return side
+        for place in range(size * (2 * ones > size)):
+            side[queue[place]] ^= 1
+    return True

@@ -1,8 +1,11 @@
-"""Numbering equal texts alike, in two short loops whose cache misses the processor can overlap."""
+"""Numbering equal texts alike, a chunk at a time, by their hashes."""
 
 import numpy as np
 
-from gadengine.kernels.kernel import kernel
+from gadengine.kernels.kernel import kernel, prefetch
+
+_AHEAD = 16
+_TAG, _NUMBER = np.uint64(0xFFFFFFFF00000000), np.uint64(0xFFFFFFFF)
 
 
 @kernel
@@ -10,40 +13,51 @@ def hash_texts(offsets: np.ndarray, data: np.ndarray, seed: int, hashes: np.ndar
     """64 bits for each text ``data[offsets[i]:offsets[i + 1]]``."""
     for text in range(len(hashes)):
         z = np.uint64(seed + 1)
-        for byte in data[offsets[text] : offsets[text + 1]]:
-            z = (z ^ np.uint64(byte)) * np.uint64(0x9E3779B97F4A7C15)
+        for at in range(offsets[text], offsets[text + 1]):
+            z = (z ^ np.uint64(data[at])) * np.uint64(0x9E3779B97F4A7C15)
             z ^= z >> np.uint64(32)
         hashes[text] = z
 
 
-def number_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Number equal keys alike, in order of appearance; and where each number first occurs."""
-    numbers, first = np.empty((2, len(keys)), np.int32)
-    distinct, size = np.empty_like(keys), 2**16
-    while (count := _number(keys, np.zeros(size, np.int32), distinct, first, numbers)) < 0:
-        size *= 8
-    return numbers, first[:count]
+class Numbering:
+    """Numbers keys in order of appearance. Very rarely, two keys get one number."""
+
+    def __init__(self) -> None:
+        self._slots, self._distinct, self._count = (
+            np.zeros(1, np.uint64),
+            [np.empty(0, np.uint64)],
+            0,
+        )
+
+    def add(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Their numbers, and where among them each new number first occurs."""
+        if (needed := 3 * (self._count + len(keys)) // 2) >= len(self._slots):
+            self._slots, self._count = np.zeros(2 << needed.bit_length(), np.uint64), 0
+            self._enter(np.concatenate(self._distinct))
+        numbers, first = self._enter(keys)
+        self._distinct.append(keys[first])
+        return numbers, first
+
+    def _enter(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        numbers, first = np.empty((2, len(keys)), np.int32)
+        new = _number(keys, self._slots, self._count, first, numbers)
+        self._count += new
+        return numbers, first[:new]
 
 
 @kernel
 def _number(
-    keys: np.ndarray,
-    slots: np.ndarray,
-    distinct: np.ndarray,
-    first: np.ndarray,
-    numbers: np.ndarray,
+    keys: np.ndarray, slots: np.ndarray, known: int, first: np.ndarray, numbers: np.ndarray
 ) -> int:
-    """Open addressing, with number + 1 in each slot. -1 if the slots get half full."""
-    count, mask = 0, len(slots) - 1
-    for place, key in enumerate(keys):
-        slot = np.int64(key >> np.uint64(1)) & mask
-        while slots[slot] and distinct[slots[slot] - 1] != key:
-            slot = (slot + 1) & mask
+    """Open addressing. A slot holds the upper half of a key, and its number + 1."""
+    new, mask = 0, np.uint64(len(slots) - 1)
+    for place in range(len(keys)):
+        prefetch(slots, keys[min(place + _AHEAD, len(keys) - 1)] & mask)
+        slot, tag = keys[place] & mask, keys[place] & _TAG
+        while slots[slot] and slots[slot] & _TAG != tag:
+            slot = (slot + np.uint64(1)) & mask
         if not slots[slot]:
-            if 2 * count > mask:
-                return -1
-            distinct[count], first[count] = key, place
-            count += 1
-            slots[slot] = count
-        numbers[place] = slots[slot] - 1
-    return count
+            first[new], new = place, new + 1
+            slots[slot] = tag | np.uint64(known + new)
+        numbers[place] = np.int64(slots[slot] & _NUMBER) - 1
+    return new

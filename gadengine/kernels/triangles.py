@@ -3,34 +3,45 @@
 import numpy as np
 import scipy.sparse as sp
 
-from gadengine.kernels.kernel import in_parallel, kernel
+from gadengine.kernels.kernel import kernel
+from gadengine.machine.parts import on_threads, slices
 
 
 def triangle_counts(adjacency: sp.csr_array) -> np.ndarray:
     """Each triangle is met once, from its corner of least degree (Chiba and Nishizeki, 1985)."""
-    upward = _upward_edges(adjacency.indptr, adjacency.indices)
-    return sum(in_parallel(_count, adjacency.shape[0], *upward), np.zeros(adjacency.shape[0]))
+    size, indptr, indices = adjacency.shape[0], adjacency.indptr, adjacency.indices
+    upward = np.zeros_like(indptr), np.empty_like(indices)
+    _upward_edges(indptr, indices, np.diff(indptr), *upward)
+
+    def count(own: slice) -> np.ndarray:
+        _count(own.start, own.stop, *upward, np.zeros(size, bool), found := np.zeros(size))
+        return found
+
+    return sum(on_threads(count, slices(size, max(size // 8, 4096))), np.zeros(size))
 
 
 @kernel
-def _upward_edges(indptr: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    degree = indptr[1:] - indptr[:-1]
-    up_indptr = np.zeros_like(indptr)
-    up_indices = np.empty(len(indices) // 2, indices.dtype)
+def _upward_edges(
+    indptr: np.ndarray, indices: np.ndarray, degree: np.ndarray, starts: np.ndarray, up: np.ndarray
+) -> None:
     kept = 0
     for u in range(len(degree)):
         for v in indices[indptr[u] : indptr[u + 1]]:
             if degree[v] > degree[u] or (degree[v] == degree[u] and v > u):
-                up_indices[kept] = v
+                up[kept] = v
                 kept += 1
-        up_indptr[u + 1] = kept
-    return up_indptr, up_indices
+        starts[u + 1] = kept
 
 
 @kernel
-def _count(start: int, stop: int, indptr: np.ndarray, indices: np.ndarray) -> np.ndarray:
-    triangles = np.zeros(len(indptr) - 1, np.int64)
-    above = np.zeros(len(indptr) - 1, np.bool_)
+def _count(
+    start: int,
+    stop: int,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    above: np.ndarray,
+    triangles: np.ndarray,
+) -> None:
     for u in range(start, stop):
         row = indices[indptr[u] : indptr[u + 1]]
         for v in row:
@@ -43,4 +54,3 @@ def _count(start: int, stop: int, indptr: np.ndarray, indices: np.ndarray) -> np
                     triangles[w] += 1
         for v in row:
             above[v] = False
-    return triangles

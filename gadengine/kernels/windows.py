@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gadengine.kernels.kernel import in_parallel, kernel
-from gadengine.kernels.lists import in_time_order
+from gadengine.kernels.kernel import first_from, in_parallel, kernel
+from gadengine.kernels.sorting import by_owner
 
 
 class Timeline(NamedTuple):
@@ -19,10 +19,10 @@ class Timeline(NamedTuple):
     def of(
         cls, account: np.ndarray, time: np.ndarray, weights: np.ndarray, size: int
     ) -> "Timeline":
-        order = in_time_order(account, time)
+        order, indptr = by_owner(account, time, size)
         totals = np.zeros((len(order) + 1, weights.shape[1]))
         np.cumsum(weights[order], axis=0, dtype=float, out=totals[1:])
-        return cls(np.r_[0, np.cumsum(np.bincount(account, minlength=size))], time[order], totals)
+        return cls(indptr, time[order], totals)
 
     def around(self, account: np.ndarray, time: np.ndarray, reaches: np.ndarray) -> np.ndarray:
         """(moments, reaches, weights): the sums within each reach, on either side."""
@@ -42,10 +42,9 @@ def _around(
     sums: np.ndarray,
 ) -> None:
     for at in range(start, stop):
-        begin = rows.indptr[account[at]]
-        own = rows.time[begin : rows.indptr[account[at] + 1]]
+        begin, end = rows.indptr[account[at]], rows.indptr[account[at] + 1]
         for window, reach in enumerate(reaches):
-            first = begin + np.searchsorted(own, time[at] - reach)
-            last = begin + np.searchsorted(own, time[at] + reach, "right")
+            first = first_from(rows.time, begin, end, time[at] - reach)
+            last = first_from(rows.time, first, end, np.nextafter(time[at] + reach, np.inf))
             for weight in range(sums.shape[2]):
                 sums[at, window, weight] = rows.totals[last, weight] - rows.totals[first, weight]

@@ -45,7 +45,9 @@ class Blend:
             for name in self.coefficients | self.tilt
         ]
         terms += [(weight, name, True) for name, weight in self.tilt.items()]
-        return sum((w * score_at(name, tilted) for w, name, tilted in terms if w), np.zeros(1))
+        return sum(
+            (w * score_at(name, tilted) for w, name, tilted in terms if w), np.zeros(1, np.float32)
+        )
 
 
 def alone(name: str, found: Detection, reason: str = "") -> Blend:

@@ -1,13 +1,22 @@
 """All detectors' substructures in one numbered table."""
 
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
 from gadengine.detectors.detection import Detection, link_odds
-from gadengine.graph import Graph, numbers_in
+from gadengine.errors import InputError
+from gadengine.graph import Graph, as_numbers
 from gadengine.graph.money import sums_in_words
-from gadengine.kernels.lists import RowIndex
+from gadengine.kernels.lists import RowIndex, ranges
+
+if TYPE_CHECKING:
+    from gadengine.runs.run import Run
 
 _FIRST = [
     "substructure",
@@ -37,27 +46,33 @@ def leads(groups: pd.DataFrame) -> pd.Series:
     return groups["confident"].map({True: "strong", False: "weak"}).fillna("").astype(str)
 
 
-def named_rows(detections: dict[str, Detection]) -> dict[int, np.ndarray]:
-    """By substructure, the events that its detector says it consists of."""
-    named: dict[int, np.ndarray] = {}
-    first = 1
-    for found in detections.values():
-        if (table := found.tables.get("group_rows")) is not None:
-            rows = table["row"].to_numpy()
-            named |= {
-                first + group: rows[at] for group, at in table.groupby("group").indices.items()
-            }
-        first += len(found.tables.get("groups", ()))
-    return named
+class GroupRows:
+    """A substructure's events: those that its detector named, or else all among its members."""
+
+    def __init__(self, graph: Graph, detections: dict[str, Detection]) -> None:
+        self._graph, self._named, first = graph, {}, 1
+        for found in detections.values():
+            if (table := found.tables.get("group_rows")) is not None:
+                rows, places = table["row"].to_numpy(), table.groupby("group").indices
+                self._named |= {first + group: rows[at] for group, at in places.items()}
+            first += len(found.tables.get("groups", ()))
+
+    def __call__(self, substructure: int, members: np.ndarray) -> np.ndarray:
+        named = self._named.get(substructure)
+        return np.sort(self._index.among(members)) if named is None else named
+
+    @cached_property
+    def _index(self) -> RowIndex:
+        source, target = (self._graph.events[end].to_numpy() for end in ("source", "target"))
+        return RowIndex.of(source, target, len(self._graph))
 
 
 def group_table(graph: Graph, detections: dict[str, Detection]) -> pd.DataFrame:
     """Each detector's own evidence, with links, money and times filled in from its rows."""
-    amount, time = (numbers_in(graph.events, column) for column in ("amount", "time"))
-    index, named, spans = None, named_rows(detections), []
-    if amount is not None or time is not None:
-        index = RowIndex((graph.events[end].to_numpy() for end in ("source", "target")), len(graph))
-    inside = np.zeros(len(graph))
+    measures = [name for name in ("amount", "time") if name in graph.events]
+    measures = [name for name in measures if graph.events[name].notna().any()]
+    rows_of, spans = GroupRows(graph, detections), []
+    inside, links = np.zeros(len(graph), bool), graph.adjacency
     rows: list[dict[str, object]] = []
     for name, found in detections.items():
         if "groups" not in found.tables:
@@ -76,18 +91,22 @@ def group_table(graph: Graph, detections: dict[str, Detection]) -> pd.DataFrame:
                 "kind": "group",
                 "topology": topology[nodes].mean(),
                 "attribute": attribute[nodes].mean(),
-                "links": inside[graph.adjacency[nodes].indices].sum() / 2,
+                "links": inside[
+                    links.indices[ranges(links.indptr[nodes], graph.degree[nodes])]
+                ].sum()
+                / 2,
                 **link_odds(graph.degree[nodes], len(nodes), graph.adjacency.nnz),
             }
-            if index is not None:
-                held = named[len(rows) + 1] if len(rows) + 1 in named else index.among(nodes)
+            if measures:
+                held = rows_of(len(rows) + 1, nodes)
                 row["rows"] = len(held)
-                if amount is not None and graph.mixed_currencies:
+                if "amount" in measures and graph.mixed_currencies:
                     row["amounts"] = sums_in_words(graph.events.iloc[held])
-                elif amount is not None:
-                    row["amount"] = np.nansum(amount[held])
-                if time is not None and len(held := held[~np.isnan(time[held])]):
-                    spans.append((len(rows), held[time[held].argmin()], held[time[held].argmax()]))
+                elif "amount" in measures:
+                    row["amount"] = np.nansum(as_numbers(graph.events["amount"].iloc[held]))
+                time = as_numbers(graph.events["time"].iloc[held]) if "time" in measures else []
+                if not np.isnan(time).all():
+                    spans.append((len(rows), held[np.nanargmin(time)], held[np.nanargmax(time)]))
             inside[nodes] = 0
             own = {key: value for key, value in evidence.items() if pd.notna(value)}
             rows.append(row | own | identity)
@@ -100,3 +119,10 @@ def group_table(graph: Graph, detections: dict[str, Detection]) -> pd.DataFrame:
     return table.reindex(columns=list(dict.fromkeys([*_FIRST, *table]))).astype(
         whole | {"detector": str, "kind": str, "confident": "boolean"}
     )
+
+
+def member_positions(run: Run, substructure: int) -> np.ndarray:
+    if not 1 <= substructure <= run.membership.shape[0]:
+        raise InputError(f"This run has no substructure {substructure}.")
+    start, stop = run.membership.indptr[substructure - 1 : substructure + 1]
+    return run.membership.indices[start:stop]

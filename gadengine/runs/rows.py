@@ -12,9 +12,8 @@ from gadengine.detectors.detection import Detection, Fusion
 from gadengine.evaluation.comparison import Comparison
 from gadengine.graph import ANOMALOUS, NORMAL, TEST, UNKNOWN, numbers_in
 from gadengine.graph.splits import row_split
-from gadengine.kernels.lists import RowIndex
 from gadengine.runs.blend import Blend, alone, row_blend
-from gadengine.runs.groups import named_rows
+from gadengine.runs.groups import GroupRows, member_positions
 from gadengine.wording import count
 
 if TYPE_CHECKING:
@@ -59,11 +58,7 @@ class Rows:
         return pd.arrays.IntegerArray(number, number == 0)
 
     def of(self, substructure: int) -> np.ndarray:
-        """Those that its detector named, or else all among its members."""
-        run = self._run
-        members = run.membership.indices[slice(*run.membership.indptr[substructure - 1 :][:2])]
-        named = self._named.get(substructure)
-        return np.sort(self._index.among(members)) if named is None else named
+        return self._rows_of(substructure, member_positions(self._run, substructure))
 
     def evaluate(self, alpha: float, fusion: Fusion) -> Comparison | None:
         if (labels := self._graph.event_labels) is None:
@@ -88,10 +83,5 @@ class Rows:
         return Comparison(scores | baselines, list(baselines), anomalous, None, basis)
 
     @cached_property
-    def _index(self) -> RowIndex:
-        ends = (self._graph.events[end].to_numpy() for end in ("source", "target"))
-        return RowIndex(ends, len(self._graph))
-
-    @cached_property
-    def _named(self) -> dict[int, np.ndarray]:
-        return named_rows(self._run.detections)
+    def _rows_of(self) -> GroupRows:
+        return GroupRows(self._graph, self._run.detections)

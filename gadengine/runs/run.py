@@ -19,7 +19,7 @@ from gadengine.graph import ANOMALOUS, NORMAL, TEST, UNKNOWN, Graph, Id
 from gadengine.kernels.ranks import Ranking
 from gadengine.options import DEFAULT_ALPHA, RunOptions
 from gadengine.runs.blend import Blend, alone
-from gadengine.runs.groups import leads, membership_matrix
+from gadengine.runs.groups import leads, member_positions, membership_matrix
 from gadengine.runs.rows import Rows
 from gadengine.wording import count
 
@@ -135,7 +135,7 @@ class Run:
             ['row', 'score', 'substructure']
         """
         columns = {"row": self.graph.row_numbers, "score": self.row_score(alpha=alpha)}
-        return pd.DataFrame(columns | {"substructure": self.by_row.substructure})
+        return pd.DataFrame(columns | {"substructure": self.by_row.substructure}, copy=False)
 
     def has_alpha(self, ranking: str = "score") -> bool:
         """Whether alpha moves a ranking.
@@ -418,13 +418,6 @@ class Run:
         if ranking not in self.detections:
             raise InputError(f"{ranking!r} did not run. This run has {', '.join(self.detections)}.")
         return alone(ranking, self.detections[ranking])
-
-
-def member_positions(run: Run, substructure: int) -> np.ndarray:
-    if not 1 <= substructure <= run.membership.shape[0]:
-        raise InputError(f"This run has no substructure {substructure}.")
-    start, stop = run.membership.indptr[substructure - 1 : substructure + 1]
-    return run.membership.indices[start:stop]
 
 
 def member_roles(run: Run, substructure: int) -> pd.Series:

@@ -21,6 +21,8 @@ from gadengine.evaluation.baselines import baseline_scores
 from gadengine.features import Features
 from gadengine.graph import ANOMALOUS, TEST, UNASSIGNED, Graph, view_of
 from gadengine.graph.splits import Supervision
+from gadengine.kernels.devices import choose
+from gadengine.machine.scratch import release
 from gadengine.options import RunOptions
 from gadengine.runs.blend import choose_blend
 from gadengine.runs.groups import group_table
@@ -47,6 +49,7 @@ class Watch:
 class Runner:
     def __init__(self, graph: Graph, taught: Teaching, options: RunOptions, watch: Watch) -> None:
         self.graph, self.taught, self.options, self.watch = graph, taught, options, watch
+        self.device = choose(options.device)
         self.blind = graph.without_truth()
         self.features = Features.of(self.blind)
         self.supervision = Supervision.of(view_of(self.blind, **taught.shown), options.seed)
@@ -108,10 +111,6 @@ class Runner:
         )
 
     def _checked(self, wanted: Plan) -> Plan:
-        if self.options.device == "cuda":
-            from gadengine.detectors.device import choose_device
-
-            choose_device("cuda")
         plan, self.notes = runnable(wanted, self.graph, self.supervision, list(self.detections))
         self.skipped = {name: wanted[name] for name in wanted if name not in plan}
         check_memory(self.graph, plan)
@@ -120,8 +119,6 @@ class Runner:
     def _apply(self, name: str, detector: Detector, fit: bool = True) -> None:
         report = partial(self.watch.report, name)
         report(0)
-        if detector.needs.device and self.options.device == "auto":
-            self._note_card()
         graph = view_of(self.blind, **self.taught.shown if detector.needs.labels else {})
         working = deepcopy(detector).using(report, **vars(self.options))
         start = time.perf_counter()
@@ -130,6 +127,7 @@ class Runner:
         found = checked(name, working.examine(graph), graph)
         self._record(name, found, _settings(detector), time.perf_counter() - start)
         self.fitted[name] = working.using()
+        release()
         report(1)
 
     def _record(
@@ -139,14 +137,12 @@ class Runner:
         if name == WITHOUT_LABELS and settings == make_detector(name).settings:
             keep_evidence(self.blind, found)
 
-    def _note_card(self) -> None:
-        from gadengine.detectors.device import card_fault
-
-        if fault := card_fault():
-            self.notes.append(f"The CPU was used, as the CUDA card cannot run ({fault}).")
-
     def _result(self, learners: list[str]) -> Run:
-        graph, split, notes = self.graph, self.taught.split, list(self.notes)
+        graph, split, notes = (
+            self.graph,
+            self.taught.split,
+            [*filter(None, [self.device.note]), *self.notes],
+        )
         if learners:
             notes += self.taught.notes
         elif graph.split is None:
@@ -162,6 +158,7 @@ class Runner:
         first = {type(self.fitted[name]): name for name in reversed(learners)}.values()
         priors = {name: self.fitted[name].gives.blend_prior * (name in first) for name in learners}
         settings = vars(self.options) | {
+            "ran_on": self.device.title,
             "verdicts": self.taught.verdicts,
             "known_bad_rows": int(np.sum(self.taught.shown.get("event_labels", 0) == ANOMALOUS)),
             "detectors": {name: self.settings[name] for name in names},

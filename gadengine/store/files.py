@@ -5,14 +5,17 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from gadengine.errors import InputError
+from gadengine.machine.parts import blocks, on_threads
+from gadengine.machine.scratch import release
 from gadengine.wording import SIGNATURE
 
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
@@ -67,7 +70,49 @@ def write_csv(table: pd.DataFrame, file: IO[bytes]) -> None:
     style = pyarrow.csv.WriteOptions(
         include_header=False, quoting_style="needed" if needs_quotes else "none"
     )
-    pyarrow.csv.write_csv(pa.table(columns, names), file, style)
+    cells = pa.table(columns, names)
+
+    def lines(rows: slice) -> pa.Buffer:
+        pyarrow.csv.write_csv(cells[rows], sink := pa.BufferOutputStream(), style)
+        return sink.getvalue()
+
+    file.writelines(on_threads(lines, blocks(len(cells), 1 << 16)))
+
+
+def write_parquet(table: pd.DataFrame, file: IO[bytes]) -> None:
+    table.to_parquet(file, index=False, use_dictionary=False)
+
+
+def write_table(table: pd.DataFrame, file: IO[bytes]) -> None:
+    """As Arrow, laid out so that ``map_table`` need copy no column."""
+    schema = pa.Schema.from_pandas(table, preserve_index=False)
+    columns = [  # NaN stays a number
+        pa.array(
+            own, kind, from_pandas=not (own.dtype.kind == "f" and isinstance(own.dtype, np.dtype))
+        )
+        for (_, own), kind in zip(table.items(), schema.types, strict=True)
+    ]
+    cells = pa.table(columns, schema=schema)
+    with pa.ipc.new_file(_Releasing(file), cells.schema) as writer:
+        writer.write(cells.combine_chunks())
+
+
+class _Releasing(NamedTuple):
+    """Columns on disk pass through memory one at a time."""
+
+    file: IO[bytes]
+    closed: bool = False
+
+    def write(self, data: bytes) -> None:
+        self.file.write(data)
+        release()
+
+
+def map_table(path: Path) -> pd.DataFrame:
+    with pa.memory_map(str(path)) as file:
+        cells = pa.ipc.open_file(file).read_all()
+    cells.validate(full=True)
+    return cells.to_pandas(split_blocks=True)
 
 
 def _inert(text: pa.ChunkedArray) -> pa.ChunkedArray:

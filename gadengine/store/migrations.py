@@ -36,6 +36,7 @@ def _from_format_1(manifest: Manifest, tables: Tables) -> None:
 
 def _from_format_2(manifest: Manifest, tables: Tables) -> None:
     manifest["project"], tables["models"] = None, pd.DataFrame(columns=["detector", "content"])
+    tables["ids"] = tables["nodes"][["id"]]
     for part in ("detectors", "skipped"):
         for column, settings in manifest["settings"][part].items():
             if "boosting_rounds" in settings:

@@ -1,43 +1,49 @@
-"""A run on disk: run.json, CSV files for people, and a folder of Parquet tables.
+"""A run on disk: run.json, CSV files for people, and a folder of Arrow tables.
 
 Replacing run.json is the one step that makes a new run take the place of an old one.
 """
 
+import filecmp
 import hashlib
 import json
 import os
 import re
 import secrets
 import shutil
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-import scipy.sparse as sp
 
-from gadengine.detectors.detection import Detection
 from gadengine.errors import InputError
-from gadengine.features.derived import activity_columns
-from gadengine.graph import Graph, Identifiers, ImportReport
+from gadengine.machine.parts import on_threads
+from gadengine.machine.scratch import release
 from gadengine.package import VERSION
 from gadengine.review.story import period
-from gadengine.runs.blend import Blend
-from gadengine.runs.models import packed_models
-from gadengine.runs.run import Project, Run
-from gadengine.store.files import durable, explained, write_csv
+from gadengine.runs.run import Run
+from gadengine.store.files import (
+    durable,
+    explained,
+    map_table,
+    write_csv,
+    write_parquet,
+    write_table,
+)
 from gadengine.store.migrations import migrate
+from gadengine.store.tables import run_from, tables_of
 
 FORMAT_VERSION = 3
 MANIFEST = "run.json"
-CSV_FILES = ("scores.csv", "substructures.csv", "members.csv", "rows.csv")
+MOST_CSV_LINES = 6_000_000
+_FOR_PEOPLE = ("scores", "substructures", "members", "rows")
+_RESULTS = [f"{name}.{suffix}" for name in _FOR_PEOPLE for suffix in ("csv", "parquet")]
+_WRITERS = {".arrow": write_table, ".csv": write_csv, ".parquet": write_parquet}
 _DATA_FOLDER = re.compile(r"data-[0-9a-f]{12}")
-_EVENT_FIELDS = ("event_labels", "event_split")
-_NODE_FIELDS = ("names", "labels", "own_labels", "split", "anomaly_types", "planted_rings")
+_SHARED_FROM = 1 << 16  # bytes
 
 
 def save_run(run: Run, folder: str | os.PathLike[str]) -> None:
@@ -63,7 +69,7 @@ def save_run(run: Run, folder: str | os.PathLike[str]) -> None:
         except BaseException:
             shutil.rmtree(data)
             raise
-        for name in (MANIFEST, *CSV_FILES):
+        for name in (MANIFEST, *_RESULTS):
             if (data / name).exists():
                 (data / name).replace(folder / name)
             elif earlier is not None and name in earlier["files"]:
@@ -77,7 +83,7 @@ def check_destination(folder: Path) -> dict[str, Any] | None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the run.")
     earlier = read_manifest(folder) if (folder / MANIFEST).exists() else None
-    for name in (name for name in CSV_FILES if (folder / name).exists()):
+    for name in (name for name in _RESULTS if (folder / name).exists()):
         # After a kill, the file may be an older run's, with its successor still staged.
         staged = earlier is not None and (folder / earlier["data"] / name).exists()
         if earlier is None or not (staged or earlier["files"].get(name) == _digest(folder / name)):
@@ -104,7 +110,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 
 def load_run(folder: str | os.PathLike[str]) -> Run:
-    """Open a saved run of this version or an earlier one. Nothing is retrained or unpickled.
+    """Open a saved run of this version or an earlier one. Its tables are mapped, not read.
 
     Args:
         folder: Where it was saved.
@@ -116,34 +122,35 @@ def load_run(folder: str | os.PathLike[str]) -> Run:
     """
     folder = Path(folder)
     manifest = read_manifest(folder)
+    suffix, read = (
+        ("arrow", map_table) if manifest["format_version"] > 2 else ("parquet", pd.read_parquet)
+    )
     try:
-        paths = (
-            folder / manifest["data"] / f"{Path(name).name}.parquet" for name in manifest["tables"]
-        )
-        tables = dict(zip(manifest["tables"], map(pd.read_parquet, paths), strict=True))
+        tables = {
+            name: read(folder / manifest["data"] / f"{Path(name).name}.{suffix}")
+            for name in manifest["tables"]
+        }
         migrate(manifest, tables)
-        return _assemble(manifest, tables)
-    except (OSError, KeyError, pa.ArrowException) as error:
+        return run_from(manifest, tables)
+    except (OSError, KeyError, ValueError, pa.ArrowException) as error:
         raise InputError(f"The run in {folder} is damaged ({error}). Run it again.") from error
 
 
 def _stage(run: Run, data: Path) -> None:
-    def write(name: str, table: pd.DataFrame) -> None:
+    def write(name: str) -> None:
         with durable(data / name) as file:
-            if name in CSV_FILES:
-                write_csv(table, file)
-            else:
-                categories = list(table.select_dtypes("category"))
-                table.to_parquet(
-                    file, index=False, use_dictionary=categories, write_statistics=False
-                )
+            _WRITERS[Path(name).suffix](files.pop(name), file)
 
-    tables = _tables(run)
-    files = {f"{name}.parquet": table for name, table in tables.items()}
-    for_people = [run.scores(), run.substructures(), run.members()]
-    files |= zip(CSV_FILES, for_people + ([run.rows()] if run.has_rows else []), strict=False)
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(write, files, files.values()))
+    tables = tables_of(run)
+    files = {f"{name}.arrow": table for name, table in tables.items()}
+    list(on_threads(write, list(files)))
+    _share(data.absolute())
+    makers = [run.scores, run.substructures, run.members, *[run.rows] * run.has_rows]
+    for name, make in zip(_FOR_PEOPLE, makers, strict=False):
+        table = make()
+        files[name := f"{name}.{'csv' if len(table) <= MOST_CSV_LINES else 'parquet'}"] = table
+        release()
+        write(name)
 
     graph, comparison, of_rows = run.graph, run.evaluate(), run.evaluate_rows()
     manifest = {
@@ -153,6 +160,7 @@ def _stage(run: Run, data: Path) -> None:
         "project": run.project and run.project.name,
         "project_key": run.project and run.project.key,
         "title": graph.title,
+        "fingerprint": graph.fingerprint,
         "period": period(graph, graph.events),
         "strong_leads": int(run.groups["confident"].sum()),
         "nodes": len(graph),
@@ -181,106 +189,23 @@ def _stage(run: Run, data: Path) -> None:
         "seconds": run.seconds,
         "data": data.name,
         "tables": list(tables),
-        "files": {name: _digest(data / name) for name in CSV_FILES if name in files},
+        "files": {name: _digest(data / name) for name in _RESULTS if (data / name).exists()},
     }
     with durable(data / MANIFEST) as file:
         file.write(json.dumps(manifest, indent=2, default=lambda number: number.item()).encode())
 
 
-def _tables(run: Run) -> dict[str, pd.DataFrame]:
-    graph = run.graph
-    fields = {
-        name: getattr(graph, name) for name in _NODE_FIELDS if getattr(graph, name) is not None
-    }
-    if run.before is not None:
-        fields["score_before"] = run.before
-    if run.taught is not None:
-        fields["taught"] = run.taught
-    models = packed_models(run)
-    tables = {
-        "models": pd.DataFrame({"detector": list(models), "content": list(models.values())}),
-        "nodes": pd.DataFrame({"id": graph.ids, "run_split": run.split} | fields),
-        "edges": graph.events,
-        "edge_details": graph.event_attributes,
-        "edge_labels": pd.DataFrame(
-            {n: v for n in _EVENT_FIELDS if (v := getattr(graph, n)) is not None}
-        ),
-        "attributes": graph.attributes,
-        "activity": run.activity,
-        "baselines": run.baselines,
-        "groups": run.groups,
-    }
-    if graph.sparse_attributes is not None:
-        cells = graph.sparse_attributes.tocoo()
-        tables["sparse_attributes"] = pd.DataFrame(
-            {"node": cells.row, "column": cells.col, "value": cells.data}
-        )
-    if graph.identifiers is not None:
-        held = graph.identifiers.held.tocoo()
-        tables["identifiers"] = graph.identifiers.values
-        tables["holdings"] = pd.DataFrame({"node": held.row, "identifier": held.col})
-    for detector, found in run.detections.items():
-        tables |= {
-            f"{detector}.{name}": table
-            for name, table in ({"nodes": found.nodes} | found.tables).items()
-        }
-    return {name: table for name, table in tables.items() if len(table.columns) or "." in name}
-
-
-def _assemble(manifest: dict[str, Any], tables: dict[str, pd.DataFrame]) -> Run:
-    nodes, sparse = tables["nodes"], None
-    if (cells := tables.get("sparse_attributes")) is not None:
-        shape = len(nodes), manifest["sparse_columns"]
-        sparse = sp.csr_array((cells["value"], (cells["node"], cells["column"])), shape)
-    identifiers = None
-    if (held := tables.get("holdings")) is not None:
-        identifiers = Identifiers.of(
-            tables["identifiers"], held["node"], held["identifier"], len(nodes)
-        )
-    convert = {"names": pd.Index, "anomaly_types": pd.Categorical}
-    graph = Graph(
-        pd.Index(nodes["id"]).rename(None),
-        tables["edges"],
-        manifest["directed"],
-        tables.get("edge_details", pd.DataFrame()),
-        tables.get("attributes", pd.DataFrame()),
-        sparse,
-        title=manifest["title"],
-        identifiers=identifiers,
-        **{name: values.to_numpy() for name, values in tables.get("edge_labels", {}).items()},
-        split_seed=manifest["split_seed"],
-        import_report=ImportReport(**manifest["account"], digests=manifest["input_digests"]),
-        **{
-            name: convert.get(name, np.asarray)(nodes[name])
-            for name in _NODE_FIELDS
-            if name in nodes
-        },
-    )
-    detections = {}
-    for detector in manifest["seconds"]:
-        own = {
-            name.partition(".")[2]: table
-            for name, table in tables.items()
-            if name.startswith(f"{detector}.")
-        }
-        detections[detector] = Detection(own.pop("nodes"), own)
-    return Run(
-        graph,
-        detections,
-        Blend(**manifest["ranking"]),
-        nodes["run_split"].to_numpy(),
-        tables["groups"],
-        tables["activity"] if "activity" in tables else activity_columns(graph),
-        tables["baselines"],
-        manifest["settings"],
-        manifest["seconds"],
-        manifest["notes"],
-        manifest["learners"],
-        nodes["score_before"].to_numpy() if "score_before" in nodes else None,
-        models=dict(tables["models"].to_numpy()),
-        taught=nodes["taught"].to_numpy() if "taught" in nodes else None,
-        project=manifest["project"] and Project(manifest["project"], manifest["project_key"]),
-    )
+def _share(data: Path) -> None:
+    """A table that a run in the same folder has too becomes a hard link to that one's file."""
+    for path in data.glob("*.arrow"):
+        size = path.stat().st_size
+        for other in data.parents[1].glob(f"*/data-*/{path.name}") if size > _SHARED_FROM else ():
+            with suppress(OSError):  # it is gone, or this file system has no links
+                is_ours = other != path and other.stat().st_uid == path.stat().st_uid
+                if is_ours and filecmp.cmp(path, other, shallow=False):
+                    (link := path.with_suffix(".link")).hardlink_to(other)
+                    link.replace(path)
+                    break
 
 
 def _digest(path: Path) -> str:

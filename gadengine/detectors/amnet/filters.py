@@ -13,7 +13,7 @@ from numpy.polynomial import chebyshev
 from scipy.special import comb
 from torch import Tensor
 
-from gadengine.detectors.device import upload_sparse
+from gadengine.kernels.card import upload_sparse
 
 
 def normalised_adjacency(adjacency: sp.csr_array, device: torch.device) -> Tensor:

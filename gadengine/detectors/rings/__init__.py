@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from gadengine.detectors.contract import Detector, Gives
+from gadengine.detectors.contract import Detector, Gives, Needs, on_its_device
 from gadengine.detectors.detection import STRONG, Detection, member_table
 from gadengine.detectors.rings.anatomy import described
 from gadengine.detectors.rings.calibration import Proposal, distinct, is_strong
@@ -34,6 +34,7 @@ class Rings(Detector):
     """
 
     name = "rings"
+    needs = Needs(device=True, feature_copies=2)
     gives = Gives(alpha=True, groups=True)
 
     most_groups: int = option(2_000, "The most groups to list.", least=1)
@@ -43,6 +44,7 @@ class Rings(Detector):
     explain_node = staticmethod(explain_node)
     explain_row = staticmethod(explain_row)
 
+    @on_its_device
     def examine(self, graph: Graph) -> Detection:
         scene = Scene.of(graph)
         likeness = learn_likeness(scene)
@@ -69,7 +71,7 @@ class Rings(Detector):
         tables = _tables(scene, groups)
         if ledger is not None:
             tables["rows"] = row_scores(ledger, nodes, groups, circle)
-        return Detection(nodes.set_axis(scene.order).sort_index().reset_index(drop=True), tables)
+        return Detection(nodes.take(scene.place).reset_index(drop=True), tables)
 
     def _proposals(self, scene: Scene, likeness: Likeness, ledger: Ledger | None) -> list[Proposal]:
         searches = [shared_profiles(scene)]

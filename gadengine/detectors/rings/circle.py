@@ -14,6 +14,8 @@ from scipy.special import expit, gammaincc, gammaln, logit
 
 from gadengine.detectors.rings.ledger import Ledger
 from gadengine.kernels.lists import highest_at
+from gadengine.machine.parts import blocks, on_threads
+from gadengine.machine.scratch import stacked
 
 _ROUNDS = 5  # more change little
 _LEAST_EXCESS = 0.05  # a member may have a scheme that its count of dealings does not show
@@ -33,9 +35,10 @@ def circle_around(ledger: Ledger, found: np.ndarray, real: np.ndarray) -> Circle
     # A pair counts as far as schemes favour its kind: as a rule, strangers who meet once.
     taken = np.bincount(ledger.acquaintance[found & deals.opens], minlength=3)
     favour = taken / np.maximum(ledger.pairs, 1)
-    weight = (favour / (favour.max() or 1))[ledger.acquaintance]
-    rest = deals.opens & ~found & (weight > 0)
-    pairs = sp.csr_array((weight[rest], (deals.source[rest], deals.target[rest])), (size, size))
+    favour /= favour.max() or 1
+    rest = deals.opens & ~found & (favour > 0)[ledger.acquaintance]
+    ends = deals.source[rest], deals.target[rest]
+    pairs = sp.csr_array((favour[ledger.acquaintance[rest]], ends), (size, size))
     sent, received = pairs.sum(axis=1), pairs.sum(axis=0)
     activity = np.log2(1 + ledger.contacts.sum(axis=(0, 1))).astype(int)
     more = max(2 * taken.sum() / np.count_nonzero(known == 1), 1)
@@ -61,10 +64,15 @@ def circle_around(ledger: Ledger, found: np.ndarray, real: np.ndarray) -> Circle
         prior = share(chance)
     excess = np.maximum(1 - usual / np.maximum(met, usual), _LEAST_EXCESS)
     beyond = chance * np.sqrt(excess)
-    dealings = beyond[deals.source] * beyond[deals.target] * np.maximum(weight, _LEAST_EXCESS**2)
+
+    def of_dealings(own: slice) -> np.ndarray:
+        weight = np.maximum(favour, _LEAST_EXCESS**2)[ledger.acquaintance[own]]
+        both = beyond[deals.source[own]] * beyond[deals.target[own]]
+        return _either(both * weight, real[own] * ~found[own]).astype(np.float32)
+
     return Circle(
         _either(expit(odds) * np.sqrt(excess), known * (known < 1)),
-        _either(dealings, real * ~found),
+        stacked(on_threads(of_dealings, blocks(len(ledger)))),
     )
 
 

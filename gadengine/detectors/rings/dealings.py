@@ -6,27 +6,37 @@ import numpy as np
 
 from gadengine.detectors.rings import constants
 from gadengine.detectors.rings.scene import Scene
-from gadengine.kernels.lists import in_time_order, ranges
+from gadengine.kernels.lists import ranges
+from gadengine.kernels.sorting import by_owner
+from gadengine.machine.parts import spread
+from gadengine.machine.scratch import on_disk, release, stacked_columns
+from gadengine.machine.shuffle import Columns
+
+_STEADY = 0.05  # the spread of a salary's amounts, over their mean
 
 
 class Dealings(NamedTuple):
+    """In order of source, target, currency and time. Each currency makes a pair of its own."""
+
     source: np.ndarray
     target: np.ndarray
     time: np.ndarray
     amount: np.ndarray
     """The sum of its rows, so that a payment in quick parts is still one."""
     currency: np.ndarray
-    """0 for the only one or for none, else its category's code plus 1."""
-    pair: np.ndarray
-    """Ascending."""
     opens: np.ndarray
     """Whether it is its pair's first."""
+    repeats: np.ndarray
+    """How many its pair has."""
     standing: np.ndarray
     """Whether its pair deals at even intervals, as with a salary or rent."""
-    first: np.ndarray
-    rows: np.ndarray
-    """Where its rows start in ``row_order``, and their number."""
+    steady: np.ndarray
+    """A standing relation with one sum, which is no news a second time."""
     row_order: np.ndarray
+    rows: np.ndarray
+    first: np.ndarray
+    """The number of its rows, and where they start in ``row_order``."""
+    pair: np.ndarray
 
     def rows_of(self, chosen: np.ndarray) -> np.ndarray:
         return self.row_order[ranges(self.first[chosen], self.rows[chosen])]
@@ -36,38 +46,47 @@ class Dealings(NamedTuple):
 
 
 def dealings_of(scene: Scene) -> Dealings:
-    rows, size = np.flatnonzero(scene.friendly), len(scene)
-    time, amount = (
-        np.full(len(rows), np.nan) if values is None else values[rows]
-        for values in (scene.time, scene.amount)
-    )
-    currency = np.zeros(len(rows), np.int64)
-    if scene.graph.mixed_currencies:
-        currency += scene.graph.edges["currency"].cat.codes.to_numpy()[rows] + 1
-    keys = (currency * size + scene.source[rows]) * size + scene.target[rows]
-    order = np.argsort(keys)
-    order = order[in_time_order(np.cumsum(np.diff(keys[order], prepend=-1) > 0), time[order])]
-    rows, keys, time, amount, currency = (a[order] for a in (rows, keys, time, amount, currency))
+    sent = scene.friendly_rows("source", "time", "amount", "currency")
     pause = constants.DEALING * scene.period * (1 + 1e-9)
-    first = np.flatnonzero((np.diff(keys, prepend=-1) > 0) | (np.diff(time, prepend=0) > pause))
-    opens = np.diff(keys[first], prepend=-1) > 0
-    return Dealings(
-        scene.source[rows[first]],
-        scene.target[rows[first]],
-        time[first],
-        np.add.reduceat(amount, first).astype(np.float32),
-        currency[first],
-        pair := np.cumsum(opens),
+    columns = stacked_columns(spread(_dealings, scene.ranges, lambda own: (own, sent[own]), pause))
+    opens, rows = (columns[Dealings._fields.index(name)] for name in ("opens", "rows"))
+    first = on_disk(np.cumsum(rows, dtype=np.int32) - rows)
+    deals = Dealings._make([*columns, first, on_disk(np.cumsum(opens, dtype=np.int32))])
+    release()
+    return deals
+
+
+def _dealings(sources: slice, rows: Columns, pause: float) -> tuple[np.ndarray, ...]:
+    own = rows["source"] - sources.start
+    key = rows["target"] * (rows["currency"].max(initial=0) + np.int64(1)) + rows["currency"]
+    order = by_owner(own, rows["time"])[0].astype(np.intp)
+    order = order[by_owner(own[order], key[order])[0]]
+    time = rows["time"][order]
+    opens = (np.diff(own[order], prepend=-1) > 0) | (np.diff(key[order], prepend=-1) > 0)
+    first = np.flatnonzero(opens | (np.diff(time, prepend=0) > pause))
+    leading, opens, time = order[first], opens[first], time[first]
+    amount = np.add.reduceat(rows["amount"][order], first).astype(np.float32)
+    pair = np.cumsum(opens)
+    repeats, again = np.bincount(pair)[pair], np.flatnonzero(~opens)
+    gaps = time[again] - time[again - 1]
+    standing = (repeats > 2) & _is_even(pair[again], gaps, constants.RHYTHM, len(pair))[pair]
+    sums = np.nan_to_num(amount[standing]).astype(float)
+    return (
+        rows["source"][leading],
+        rows["target"][leading],
+        time,
+        amount,
+        rows["currency"][leading],
         opens,
-        _is_standing(pair, time[first]),
-        first,
-        np.diff(first, append=len(keys)),
-        rows,
+        repeats.astype(np.int32),
+        standing,
+        standing & _is_even(pair[standing], sums, _STEADY, len(pair))[pair],
+        rows["row"][order],
+        np.diff(first, append=len(order)).astype(np.int32),
     )
 
 
-def _is_standing(pair: np.ndarray, time: np.ndarray) -> np.ndarray:
-    again = np.flatnonzero(np.diff(pair) == 0)
-    gaps = time[again + 1] - time[again]
-    count, total, squares = (np.bincount(pair[again], gaps**n, pair[-1] + 1) for n in range(3))
-    return ((count > 1) & (count * squares <= (1 + constants.RHYTHM**2) * total**2))[pair]
+def _is_even(pair: np.ndarray, values: np.ndarray, spread: float, pairs: int) -> np.ndarray:
+    """For each pair, whether its values' spread is at most this share of their mean."""
+    count, total, squares = (np.bincount(pair, own, pairs + 1) for own in (None, values, values**2))
+    return count * squares <= (1 + spread**2) * total**2

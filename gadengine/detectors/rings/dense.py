@@ -10,24 +10,32 @@ from gadengine.detectors.rings import constants
 from gadengine.detectors.rings.calibration import Proposal, calibrated
 from gadengine.detectors.rings.layers import Layer
 from gadengine.detectors.rings.likeness import Likeness
-from gadengine.kernels.cores import core_numbers
-from gadengine.kernels.dense_groups import Found, find_groups, surroundings
+from gadengine.graph.links import link_ends, node_blocks, slots_of
+from gadengine.kernels.dense_groups import Found, find_groups, starters, surroundings
 from gadengine.kernels.seeds import Links, find_seeds
+from gadengine.machine.parts import on_threads
+from gadengine.machine.scratch import release, stacked_columns
 
 
 def dense_groups(layer: Layer, likeness: Likeness) -> list[Proposal]:
     """By chance, a link's probability is d_u d_v / ends, times the lift of its ends' likeness."""
     ties, cosines = layer.ties, likeness.cosines(layer.ties)
-    lift = likeness.lift(cosines) * (len(layer.activity) == layer.nodes)
+    release()
     log_activity = np.log(np.maximum(layer.activity, 1), dtype=np.float32)
-    surprise = np.float32(np.log(layer.ends)) - np.repeat(log_activity, np.diff(ties.indptr))
-    surprise -= log_activity[ties.indices]
-    surprise -= lift
-    links = Links(ties.indptr, ties.indices, np.maximum(surprise, 0, out=surprise))
-    anchors = np.flatnonzero(core_numbers(ties) >= 2)
+
+    def rated(nodes: slice) -> tuple[np.ndarray, np.ndarray]:
+        lift = likeness.lift(cosines[slots_of(ties, nodes)]) * (len(layer.activity) == layer.nodes)
+        near, far = (log_activity.take(end) for end in link_ends(ties, nodes))
+        return np.maximum(np.float32(np.log(layer.ends)) - near - far - lift, 0), lift < 0
+
+    surprise, unlike = stacked_columns(on_threads(rated, node_blocks(ties)))
+    release()
+    links = Links(ties.indptr, ties.indices, surprise)
     # Among the links of unlike nodes a ring stands out, however dense the communities around it.
-    views = [links.only(lift < 0), links] if lift.any() else [links]
+    views = [links.only(unlike), links] if unlike.any() else [links]
+    anchors = np.flatnonzero(starters(links))
     seeds = [find_seeds(view, anchors, thorough=view is views[0]) for view in views]
+    release()
     found = find_groups(links, seeds, np.log(layer.across))
     groups = list(_less_community(found, layer, likeness, cosines))
     population = int(np.count_nonzero(layer.activity[: layer.nodes]))
@@ -40,6 +48,7 @@ def dense_groups(layer: Layer, likeness: Likeness) -> list[Proposal]:
     for group in groups:
         if usual * group.pop("seclusion") > constants.MOST_FRAUD:
             group["innocence"] = 1.0
+    release()
     return calibrated(groups, population)
 
 
@@ -57,7 +66,7 @@ def _less_community(
         if not layer.counts(nodes, found.links):
             continue
         cosine, outward, closeness = surroundings(
-            ties.indptr, ties.indices, cosines, pull, found, marks
+            ties.indptr, ties.indices, cosines, pull, nodes, first_side, marks
         )
         alike = likeness.share(cosine / found.links, found.links)
         peers = max(np.split(nodes, [first_side]), key=lambda side: np.sum(side < layer.nodes))

@@ -7,6 +7,7 @@ from operator import itemgetter
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
+from scipy.linalg import block_diag
 from scipy.sparse.csgraph import connected_components
 
 from gadengine.detectors.rings import constants
@@ -16,6 +17,10 @@ from gadengine.features import Features
 from gadengine.features.encoding import is_categorical
 from gadengine.graph import as_numbers
 from gadengine.graph.identifiers import MOST_HOLDERS
+from gadengine.kernels.devices import Array, by_nodes, current_device
+from gadengine.kernels.neighbourhoods import dot
+from gadengine.machine.parts import on_threads
+from gadengine.machine.scratch import release
 
 _PUBLIC = "IP address"  # carriers and offices put any number of strangers behind one
 _MOST_FARMS = 2_000  # the largest are judged; more are a sign that they are ordinary
@@ -65,27 +70,51 @@ def _near_identical(profile: np.ndarray) -> np.ndarray:
 
     Nodes that fall in one cell of a random grid are compared (Datar et al., 2004).
     """
-    size, rng = len(profile), np.random.default_rng(0)
-    squares = np.einsum("ij,ij->i", profile, profile)
-    probes = np.linspace(0, size - 1, _PROBES).astype(int)
-    apart = -2 * profile[probes] @ profile.T
-    apart += squares
-    apart[np.arange(_PROBES), probes] = np.inf
-    nearest = np.linalg.norm(profile[probes] - profile[apart.argmin(axis=1)], axis=1)
-    radius = max(constants.TWIN * np.median(nearest), 1e-4)
-    cuts, pairs = size.bit_length(), []
-    for _ in range(_GRIDS):
-        axes = rng.standard_normal((profile.shape[1], cuts), np.float32) / np.float32(6 * radius)
-        places = profile @ axes
-        places += rng.random(cuts, np.float32)
-        cells = np.einsum("ij,j", np.floor(places, out=places), rng.random(cuts))
+    device, (size, width), rng = current_device(), profile.shape, np.random.default_rng(0)
+    rows = device.put(profile)
+    radius, cuts = max(constants.TWIN * _usual_distance(profile, rows), 1e-4), size.bit_length()
+    draws = [
+        (
+            rng.standard_normal((width, cuts), np.float32),
+            rng.random(cuts, np.float32),
+            rng.random(cuts),
+        )
+        for _ in range(_GRIDS)
+    ]
+    axes, offsets, mixes = zip(*draws, strict=True)
+    terms = np.hstack(axes) / np.float32(6 * radius), np.hstack(offsets), block_diag(*mixes).T
+    turn, shift, mix = map(device.put, terms)
+
+    def cells_of(own: slice) -> Array:
+        return device.xp.asarray(device.xp.floor(rows[own] @ turn + shift), dtype=mix.dtype) @ mix
+
+    def twins(cells: np.ndarray) -> np.ndarray:
         order = np.argsort(cells)
         same = np.flatnonzero(np.diff(cells[order]) < 1e-9)
         met = np.stack([order[same], order[same + 1]])
-        pairs.append(met[:, np.linalg.norm(profile[met[0]] - profile[met[1]], axis=1) <= radius])
-    ends = np.hstack(pairs)
+        return met[:, np.linalg.norm(profile[met[0]] - profile[met[1]], axis=1) <= radius]
+
+    ends = np.hstack(list(on_threads(twins, device.get(by_nodes(cells_of, size)).T)))
+    release()
     links = sp.csr_array((np.ones(ends.shape[1], bool), tuple(ends)), (size, size))
     return connected_components(links, directed=False)[1]
+
+
+def _usual_distance(profile: np.ndarray, rows: Array) -> float:
+    """From a node to the nearest other one: the median over some probes."""
+    device, probes = current_device(), np.linspace(0, len(profile) - 1, _PROBES).astype(int)
+    pull = device.put(-2 * profile[probes])
+
+    def nearest(own: slice) -> np.ndarray:
+        apart = pull @ rows[own].T
+        apart += dot(rows[own], rows[own])
+        inside = np.flatnonzero((own.start <= probes) & (probes < own.stop))
+        apart[device.put(inside), device.put(probes[inside] - own.start)] = np.inf
+        return own.start + device.get(apart.argmin(1))
+
+    rivals = np.array(list(device.each(nearest, len(profile))))
+    distances = np.linalg.norm(profile[rivals] - profile[probes], axis=2)
+    return float(np.median(np.where(rivals == probes, np.inf, distances).min(axis=0)))
 
 
 def _crowding(profile: np.ndarray, nodes: np.ndarray) -> float:

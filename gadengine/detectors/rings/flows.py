@@ -8,40 +8,37 @@ from scipy.special import gammaincc
 
 from gadengine.detectors.rings import constants
 from gadengine.detectors.rings.calibration import Proposal, calibrated, ordinary_tail
-from gadengine.detectors.rings.dealings import Dealings
-from gadengine.detectors.rings.ledger import Ledger, Spans
-from gadengine.kernels.flows import RowsByNode, best_fans, find_cycles
+from gadengine.detectors.rings.ledger import Ledger
+from gadengine.detectors.rings.survey import Fans, at_accounts, fans_in
+from gadengine.kernels.books import SUM, TIME, Book, Motifs
+from gadengine.kernels.flows import find_cycles
 from gadengine.kernels.lists import ranges
+from gadengine.machine.scratch import release
 
 
 def fans_and_cycles(ledger: Ledger, most: int) -> Iterator[list[Proposal]]:
-    """What each search finds."""
-    scene, deals, when, sums = ledger.scene, ledger.deals, ledger.when, ledger.sums
-    one_off = np.flatnonzero(~deals.standing)
-
-    def fans(inward: bool, chosen: np.ndarray, *axes: Spans) -> list[Proposal]:
-        rows = ledger.by_node(inward, chosen, *axes)
-        return list(_fans("fan-in" if inward else "fan-out", rows, deals, most))
-
-    if scene.time is not None:
-        yield from (fans(inward, one_off, when, sums) for inward in (True, False))
-        yield calibrated(_cycles(ledger.sent, deals, True), len(scene))
-    if scene.amount is None:
-        return
-    yield from (fans(inward, one_off, sums, when) for inward in (True, False))
-    # One sum going round, on any dates.
-    sent = ledger.by_node(False, np.arange(len(ledger)), sums, ledger.whenever)
-    yield calibrated(_cycles(sent, deals, False), len(scene))
-    # A standing relation predicts its own dates. Its amount is judged among others of its kind.
-    if len(standing := np.flatnonzero(deals.standing & deals.opens)):
-        for inward, hub in ((True, deals.target), (False, deals.source)):
-            low, high = sums[0].copy(), sums[1].copy()
-            low[standing], high[standing] = _among_hubs(
-                hub[standing], low[standing], high[standing]
-            )
-            found = fans(inward, standing, (low, high), ledger.whenever)
+    """What each search finds. Along the sums, a cycle is one sum going round on any dates."""
+    for axis in ledger.axes:
+        for inward in (True, False):
+            yield _proposed(ledger, Fans(*ledger.findings["fans", axis, inward]), inward, most)
+        yield calibrated(_cycles(ledger, axis), len(ledger.scene))
+        release()
+    deals = ledger.deals
+    if SUM in ledger.axes and len(standing := np.flatnonzero(deals.standing & deals.opens)):
+        for inward in (True, False):
+            found = _proposed(ledger, _standing_fans(ledger, standing, inward), inward, most)
             # Regulars who spend as they please are a shop's customers.
-            yield [f for f in found if ledger.is_steady[ledger.dealing[f["rows"]]].mean() > 0.5]
+            yield [fan for fan in found if deals.steady[ledger.dealing[fan["rows"]]].mean() > 0.5]
+
+
+def _standing_fans(ledger: Ledger, standing: np.ndarray, inward: bool) -> Fans:
+    """A standing relation predicts its own dates. Its amount is judged among others of its kind."""
+    rows, accounts = at_accounts(ledger.entries(standing), inward), slice(0, len(ledger.scene))
+    release()
+    low, high = rows["low"], rows["high"]
+    low[:, SUM], high[:, SUM] = _among_hubs(rows["account"], low[:, SUM], high[:, SUM])
+    low[:, TIME], high[:, TIME] = 0, 1
+    return fans_in(Book.of(rows, accounts, SUM), accounts, SUM)
 
 
 def _among_hubs(hub: np.ndarray, low: np.ndarray, high: np.ndarray) -> list[np.ndarray]:
@@ -55,42 +52,49 @@ def _among_hubs(hub: np.ndarray, low: np.ndarray, high: np.ndarray) -> list[np.n
     ]
 
 
-def _fans(kind: str, rows: RowsByNode, deals: Dealings, most: int) -> Iterator[Proposal]:
-    evidence, bounds = best_fans(rows)
-    activity = np.diff(rows.indptr)
-    parties = np.diff(np.r_[0, np.cumsum(deals.opens[rows.row])][rows.indptr])
-    evidence /= constants.HABITS + parties / constants.BUSY
-    hubs = np.flatnonzero(evidence)
-    # Naming a fan takes its hub, and the first and last of its dealings.
-    evidence = evidence[hubs] - np.log(len(hubs) or 1) - 2 * np.log(activity[hubs])
-    best = np.argsort(-evidence, kind="stable")
-    hubs, evidence = hubs[best], evidence[best]
-    sizes = np.diff(bounds[hubs]).ravel() + 1
-    surprise = ordinary_tail(evidence, sizes, len(activity)).surprise(evidence)
-    for hub, nats, beyond in zip(hubs[:most], evidence[evidence > 0], surprise, strict=False):
-        run = slice(*bounds[hub])
-        nodes = np.r_[hub, np.unique(rows.other[run])]
-        chosen = rows.row[run]
+def _proposed(ledger: Ledger, fans: Fans, inward: bool, most: int) -> list[Proposal]:
+    deals, proposals = ledger.deals, []
+    evidence, starts = (
+        fans.evidence - np.log(len(fans.hub) or 1),
+        np.cumsum(fans.listed) - fans.listed,
+    )
+    best = np.flatnonzero(evidence > 0)
+    best = best[np.argsort(-evidence[best], kind="stable")]
+    tail = ordinary_tail(evidence[best], fans.size[best], len(ledger.scene))
+    for at, surprise in zip(best[:most], tail.surprise(evidence[best]), strict=False):
+        chosen = fans.rows[starts[at] :][: fans.listed[at]]
+        others = np.unique((deals.source if inward else deals.target)[chosen])
         if deals.standing[chosen].all():  # the first of each pair stood for all
-            chosen = ranges(
-                chosen, np.searchsorted(deals.pair, deals.pair[chosen], "right") - chosen
-            )
-        fan = {"nodes": nodes, "kind": kind, "rows": deals.rows_of(chosen), "flow": True}
-        yield fan | {"evidence": nats, "surprise": beyond}
+            chosen = ranges(chosen, deals.repeats[chosen])
+        proposals.append(
+            {
+                "nodes": np.r_[fans.hub[at], others],
+                "kind": "fan-in" if inward else "fan-out",
+                "rows": deals.rows_of(chosen),
+                "flow": True,
+                "evidence": evidence[at],
+                "surprise": surprise,
+            }
+        )
+    return proposals
 
 
-def _cycles(rows: RowsByNode, deals: Dealings, in_time_order: bool) -> Iterator[Proposal]:
+def _cycles(ledger: Ledger, axis: int) -> Iterator[Proposal]:
     """Each lap adds its hops where its timing is new. A pair's amounts repeat anyway."""
-    laps = defaultdict(list)
-    for path, nats in sorted(find_cycles(rows), key=lambda lap: -lap[1]):
-        laps[frozenset(rows.other[path].tolist())].append((path, nats))
+    deals, laps = ledger.deals, defaultdict(list)
+    found = find_cycles(Motifs(*ledger.findings["hops", axis]), deals.source, deals.target)
+    starts = found.starts
+    all_nats = found.nats + ledger.rarity(found.rows[starts])
+    for lap in np.argsort(-all_nats, kind="stable"):
+        path = found.rows[starts[lap] :][: found.sizes[lap]]
+        laps[frozenset(deals.target[path].tolist())].append((path, all_nats[lap]))
     rivals = Counter(map(len, laps))
     for members, own in laps.items():
         used: set[int] = set()
         hops, total, tail = 0, 0.0, 1.0
         for path, nats in own:
             if used.isdisjoint(path):
-                if not used or (in_time_order and not deals.standing[rows.row[path]].all()):
+                if not used or (axis == TIME and not deals.standing[path].all()):
                     # By chance each hop adds Exp(1) nats, so their sum has a Gamma tail.
                     hops, total = hops + len(path) - 1, total + nats
                     tail = min(tail, gammaincc(hops, total))
@@ -98,10 +102,10 @@ def _cycles(rows: RowsByNode, deals: Dealings, in_time_order: bool) -> Iterator[
         evidence = -np.log(max(tail, 1e-300) * rivals[len(members)]) / constants.HABITS
         if evidence > 0:
             yield {
-                "nodes": rows.other[own[0][0]],
+                "nodes": deals.target[own[0][0]],
                 "kind": "cycle",
-                "rows": deals.rows_of(rows.row[sorted(used)]),
+                "rows": deals.rows_of(np.array(sorted(used))),
                 "flow": True,
                 "evidence": evidence,
-                "in_time_order": float(in_time_order),
+                "in_time_order": float(axis == TIME),
             }

@@ -11,7 +11,11 @@ from gadengine.detectors.rings.calibration import Proposal
 from gadengine.detectors.rings.scene import Scene
 from gadengine.graph import symmetric_adjacency
 from gadengine.kernels.dense_groups import SMALLEST_SIDE
-from gadengine.kernels.lists import in_time_order, ranges
+from gadengine.kernels.lists import ranges
+from gadengine.kernels.sorting import by_owner
+from gadengine.machine.parts import spread
+from gadengine.machine.scratch import stacked_columns
+from gadengine.machine.shuffle import Columns
 
 
 @dataclass(frozen=True)
@@ -73,31 +77,42 @@ def layers_of(scene: Scene) -> Iterator[Layer]:
             usual = np.diff(scene.ties.indptr) * rows.mean()
             yield replace(layer, activity=np.sqrt(layer.activity * usual))
     if scene.time is not None:
-        yield _moments(scene, scene.time)
+        yield _moments(scene)
 
 
-def _moments(scene: Scene, time: np.ndarray) -> Layer:
+def _moments(scene: Scene) -> Layer:
     """Links from nodes to the moments at which several reached one target together."""
-    rows = np.flatnonzero(scene.friendly & ~np.isnan(time))
-    rows = rows[in_time_order(scene.target[rows], time[rows])]
-    source, target, time = scene.source[rows], scene.target[rows], time[rows]
-    close = constants.LOCKSTEP * scene.period / np.bincount(target)[target]
-    opens = (np.diff(target, prepend=-1) > 0) | (np.diff(time, prepend=-np.inf) >= close)
-    moment = np.cumsum(opens) - 1
-    crowd = np.bincount(moment)
-    is_shared = crowd >= SMALLEST_SIDE
-    kept, number = is_shared[moment], len(scene) + np.cumsum(is_shared) - 1
-    # A regular meets others at its target again and again, so a pair counts for its fullest moment.
-    kept = np.flatnonzero(kept)[np.argsort(-crowd[moment[kept]], kind="stable")]
-    pairs = source[kept].astype(np.int64) * len(scene) + target[kept]
-    kept = kept[np.unique(pairs, return_index=True)[1]]
-    activity = np.r_[np.bincount(source, minlength=len(scene)), crowd[is_shared]]
-    ties = symmetric_adjacency(source[kept], number[moment[kept]].astype(np.int32), len(activity))
-    starts = np.flatnonzero(opens)[is_shared]
+    assert scene.time is not None
+    arrivals, size = scene.friendly_rows("target", "time"), len(scene)
+    parts = spread(_crowds, scene.ranges, lambda own: (own, arrivals[own]), scene.period)
+    crowd, rows, source, counts = stacked_columns(parts)
+    timed = scene.friendly & ~np.isnan(scene.time)
+    activity = np.r_[np.bincount(scene.source[timed], minlength=size), crowd]
+    moment = np.arange(size, len(activity), dtype=np.int32).repeat(crowd)
+    ties = symmetric_adjacency(source[counts], moment[counts], len(activity))
+    starts = np.cumsum(crowd) - crowd
 
     def rows_at(nodes: np.ndarray) -> np.ndarray:
-        moments = nodes[nodes >= len(scene)]
-        then = ranges(starts[moments - len(scene)], activity[moments])
+        moments = nodes[nodes >= size]
+        then = ranges(starts[moments - size], activity[moments])
         return rows[then[np.isin(source[then], nodes)]]
 
-    return Layer("", ties, activity, max(2 * len(rows), 1), len(scene), 2, rows_at=rows_at)
+    return Layer("", ties, activity, max(2 * int(timed.sum()), 1), size, 2, rows_at=rows_at)
+
+
+def _crowds(targets: slice, rows: Columns, period: float) -> tuple[np.ndarray, ...]:
+    """The size of each shared moment; then their rows, those rows' sources, and which count."""
+    timed = np.flatnonzero(~np.isnan(rows["time"]))
+    order, starts = by_owner(rows["target"][timed] - targets.start, rows["time"][timed])
+    order, arrivals = timed[order], np.diff(starts)
+    target, time = rows["target"][order], rows["time"][order]
+    close = constants.LOCKSTEP * period / arrivals.repeat(arrivals)
+    opens = (np.diff(target, prepend=-1) > 0) | (np.diff(time, prepend=-np.inf) >= close)
+    crowd = np.diff(np.flatnonzero(opens), append=len(opens))
+    order, crowd = order[(crowd >= SMALLEST_SIDE).repeat(crowd)], crowd[crowd >= SMALLEST_SIDE]
+    source, target = rows["source"][order], rows["target"][order]
+    # A regular meets others at its target again and again, so a pair counts for its fullest moment.
+    fullest, counts = np.argsort(-crowd.repeat(crowd), kind="stable"), np.zeros(len(order), bool)
+    pairs = source.astype(np.int64) << 32 | target
+    counts[fullest[np.unique(pairs[fullest], return_index=True)[1]]] = True
+    return crowd, rows["row"][order], source, counts

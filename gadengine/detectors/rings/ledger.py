@@ -1,116 +1,123 @@
-"""Each account's dealings in order, with times and amounts as quantiles: the graph's own scales."""
+"""All dealings, with times and amounts as quantiles: the graph's own scales."""
 
+from collections import defaultdict
 from functools import cached_property
 
 import numpy as np
-import scipy.sparse as sp
 
 from gadengine.detectors.rings import constants
 from gadengine.detectors.rings.dealings import Dealings, dealings_of
 from gadengine.detectors.rings.scene import Scene
-from gadengine.kernels.flows import RowsByNode, quantile_spans, rows_by_node
-from gadengine.kernels.lists import RowIndex, highest_at
-from gadengine.kernels.motifs import RARE, Money, Motifs, find_loops, find_passes
+from gadengine.detectors.rings.survey import ONE_OFF, REPEATED, Findings, survey
+from gadengine.kernels.books import RARE, SUM, TIME, Motifs, quantile_spans
+from gadengine.kernels.flows import mark_answered
+from gadengine.kernels.kernel import in_parallel
+from gadengine.kernels.lists import RowIndex
+from gadengine.kernels.loops import Contacts, find_loops
+from gadengine.machine.parts import blocks, on_threads, spread
+from gadengine.machine.scratch import Stack, on_disk, release
+from gadengine.machine.shuffle import Columns, Shuffle
 
-Spans = tuple[np.ndarray, np.ndarray]
-"""For each dealing, the share of all that lie below it, and that are not above it."""
-ONE_OFF, REPEATED, STANDING = range(3)
-_STEADY = 0.05  # the spread of its amounts, over their mean
+_PLAIN = "source", "target", "amount", "currency", "opens"
 
 
 class Ledger:
+    """``when`` and ``sums`` are the share of dealings that lie below each, and not above it."""
+
     def __init__(self, scene: Scene) -> None:
         self.scene, self.deals = scene, (deals := dealings_of(scene))
-        # Money only shrinks as it is passed on, so amounts are ordered downwards.
-        self.when, self.sums = quantile_spans(deals.time), quantile_spans(-_comparable(deals))
+        measures = {TIME: scene.time, SUM: scene.amount}
+        self.axes = [axis for axis, values in measures.items() if values is not None]
+        self.when, self.sums = on_threads(self._spans, [TIME, SUM])
         # Paying many times at once is evidence as far as it is rare here.
         at_least = np.cumsum(np.bincount(deals.rows)[::-1])[::-1] / len(deals.rows)
-        self.rarity = np.maximum(-np.log(at_least) - 1, 0).astype(np.float32)[deals.rows]
-        self.whenever = np.zeros_like(self.rarity), np.ones_like(self.rarity)
-        self.is_one_way = ~_is_mutual(deals, len(scene))
-        again = (np.bincount(deals.pair)[deals.pair] > 1) | ~self.is_one_way
-        self.acquaintance = again.astype(np.int8) + deals.standing
+        self._rarity = np.maximum(-np.log(at_least) - 1, 0).astype(np.float32)
+        starts = np.searchsorted(deals.source, np.arange(len(scene) + 1, dtype=np.int32))
+        self.index, self.answered = RowIndex(starts, None, deals.target), np.empty(len(self), bool)
+        in_parallel(mark_answered, len(self), starts, deals.source, deals.target, self.answered)
+        self.acquaintance = ((deals.repeats > 1) | self.answered).astype(np.int8) + deals.standing
         """ONE_OFF, REPEATED or STANDING."""
+        release()
 
     def __len__(self) -> int:
-        return len(self.rarity)
+        return len(self.deals.rows)
 
-    def by_node(self, inward: bool, chosen: np.ndarray, *axes: Spans) -> RowsByNode:
-        """At their targets or else their sources, sorted along the first axis."""
-        ends = self.deals.source[chosen], self.deals.target[chosen]
-        hub, other = ends[::-1] if inward else ends
-        rows = self._listed(hub, other, chosen, axes)
-        return rows._replace(row=chosen[rows.row])
+    def rarity(self, chosen: np.ndarray | slice) -> np.ndarray:
+        return self._rarity[self.deals.rows[chosen]]
+
+    def entries(self, chosen: np.ndarray | slice) -> Columns:
+        """What a Book needs of these dealings."""
+        bounds = zip(("low", "high"), self.when, self.sums, strict=True)
+        numbers = np.r_[chosen].astype(np.int32)
+        return (
+            {name: getattr(self.deals, name)[chosen] for name in _PLAIN}
+            | {name: np.column_stack([when[chosen], sums[chosen]]) for name, when, sums in bounds}
+            | {
+                "row": numbers,
+                "rarity": self.rarity(chosen),
+                "acquaintance": self.acquaintance[chosen],
+            }
+        )
 
     @cached_property
-    def is_steady(self) -> np.ndarray:
-        """A standing relation with one sum, such as a salary, which is no news a second time."""
-        pair, amount = self.deals.pair, np.nan_to_num(self.deals.amount).astype(float)
-        count, total, squares = (np.bincount(pair, amount**power) for power in range(3))
-        return self.deals.standing & (count * squares <= (1 + _STEADY**2) * total**2)[pair]
+    def findings(self) -> Findings:
+        """The survey of every range of accounts."""
+        ranges, starts = self.scene.ranges, self.index.starts
+        received = Shuffle(self.entries, len(self), "target", ranges)
 
-    @cached_property
-    def sent(self) -> RowsByNode:
-        return self.by_node(False, np.arange(len(self)), self.when, self.sums)
+        def take(own: slice) -> tuple[slice, Columns, Columns]:
+            return own, self.entries(slice(starts[own.start], starts[own.stop])), received[own]
 
-    @cached_property
-    def received(self) -> RowsByNode:
-        return self.by_node(True, np.arange(len(self)), self.when, self.sums)
+        stacks: dict[tuple, Stack] = defaultdict(Stack)
+        for part in spread(survey, ranges, take, self.axes):
+            for what, arrays in part.items():
+                stacks[what].add(arrays)
+        return {what: tuple(stack.columns()) for what, stack in stacks.items()}
 
     @cached_property
     def dealing(self) -> np.ndarray:
-        """That of each row."""
-        dealing = np.zeros(len(self.scene.source), np.int32)
-        dealing[self.deals.row_order] = np.repeat(np.arange(len(self)), self.deals.rows)
-        return dealing
+        """That of each row; -1 for distrust."""
+        deals, dealing = self.deals, np.full(len(self.scene.source), -1, np.int32)
+        for own in blocks(len(self)):
+            numbers = np.arange(own.start, own.stop, dtype=np.int32).repeat(deals.rows[own])
+            dealing[deals.row_order[deals.first[own.start] :][: len(numbers)]] = numbers
+        release()
+        return on_disk(dealing)
 
-    @cached_property
-    def index(self) -> RowIndex:
-        return RowIndex((self.deals.source, self.deals.target), len(self.scene))
-
-    @cached_property
+    @property
     def contacts(self) -> np.ndarray:
         """(acquaintance, 2, nodes): how many each pays, and how many it is paid by."""
-        deals, size = self.deals, len(self.scene)
-        kind = self.acquaintance[deals.opens].astype(int) * size
-        counts = [np.bincount(kind + end[deals.opens], minlength=3 * size) for end in deals[:2]]
-        return np.reshape(counts, (2, 3, size)).swapaxes(0, 1)
+        return self.findings["contacts",][0].transpose(1, 2, 0)
 
     @cached_property
     def pairs(self) -> np.ndarray:
         """How many there are of each acquaintance."""
         return self.contacts[:, 0].sum(axis=1)
 
-    @cached_property
+    @property
     def lifetime(self) -> np.ndarray:
-        """The share of the period in which each account is active, allowing for its gaps."""
-        size, ends = len(self.scene), np.r_[self.deals.source, self.deals.target]
-        last, first = (
-            highest_at(ends, np.tile(t, 2), size) for t in (self.when[1], 1 - self.when[0])
-        )
-        dealings = np.bincount(ends, minlength=size)
-        return np.minimum((last + first - 1) * (dealings + 1) / np.maximum(dealings - 1, 1), 1)
+        return self.findings["lifetime",][0]
 
     @cached_property
     def passes(self) -> Motifs:
-        money = Money(self.deals.amount, self.deals.currency, self.deals.standing)
-        return self._tempered(find_passes(self.received, self.sent, money))
+        return self._tempered(Motifs(*self.findings.get(("passes",), Motifs.none())))
 
     @cached_property
     def loops(self) -> Motifs:
         """Of first contacts. Pairs that meet once, and those that go on, each have their rate."""
         parts = []
-        for acquaintance in (ONE_OFF, REPEATED):
-            chosen = np.flatnonzero(self.deals.opens & (self.acquaintance == acquaintance))
-            source, target = self.deals.source[chosen], self.deals.target[chosen]
-            twice, axes = np.tile(chosen, 2), (self.when, self.sums)
-            rows = self._listed(np.r_[source, target], np.r_[target, source], twice, axes)
-            parts.append(find_loops(rows._replace(row=twice[rows.row]), rows.row < len(chosen)))
-        return self._tempered(Motifs.joined(parts))
+        for acquaintance in (ONE_OFF, REPEATED) if TIME in self.axes else ():
+            counts, *columns = self.findings.pop(("met", acquaintance))
+            parts.append(find_loops(Contacts(np.r_[0, np.cumsum(counts)], *columns)))
+        return self._tempered(Motifs.joined([Motifs.none(), *parts]))
 
     def duration(self, chosen: np.ndarray) -> float:
         """The share of all dealings that fall between the first and the last of these."""
         return float(self.when[1][chosen].max() - self.when[0][chosen].min())
+
+    def _spans(self, axis: int) -> list[np.ndarray]:
+        values = self.deals.time if axis == TIME else _downwards(self.deals)
+        return [on_disk(bound) for bound in quantile_spans(values)]
 
     def _tempered(self, motifs: Motifs) -> Motifs:
         """What more dealings do than can be fraud is ordinary, and sets the scale of the nats."""
@@ -121,24 +128,13 @@ class Ledger:
         motifs = motifs._replace(nats=motifs.nats / max(scale, 1))
         return motifs.only(motifs.nats > -np.log(RARE))
 
-    def _listed(
-        self, hub: np.ndarray, other: np.ndarray, chosen: np.ndarray, axes: tuple[Spans, ...]
-    ) -> RowsByNode:
-        low, high = (
-            np.column_stack([bound[chosen] for bound in own]) for own in zip(*axes, strict=True)
-        )
-        return rows_by_node(hub, other, low, high, self.rarity[chosen], len(self.scene))
 
+def _downwards(deals: Dealings) -> np.ndarray:
+    """A key that orders amounts downwards, since money only shrinks as it is passed on.
 
-def _is_mutual(deals: Dealings, size: int) -> np.ndarray:
-    source, target = deals.source[deals.opens], deals.target[deals.opens]
-    paid = sp.csr_array((np.ones(len(source), bool), (source, target)), (size, size))
-    return paid[target, source][deals.pair - 1]
-
-
-def _comparable(deals: Dealings) -> np.ndarray:
-    """The amounts or, with several currencies, their order within each, one after the other."""
-    if not deals.currency.any():
-        return deals.amount
-    order = np.unique(deals.amount, return_inverse=True)[1] + deals.currency * len(deals.amount)
-    return np.where(np.isnan(deals.amount), np.nan, order)
+    Several currencies come one after the other.
+    """
+    key = -np.arcsinh(deals.amount, dtype=float)  # under 100 either way
+    if deals.currency.any():
+        key -= 200 * deals.currency
+    return key

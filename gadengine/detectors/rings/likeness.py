@@ -8,7 +8,9 @@ import scipy.sparse as sp
 
 from gadengine.detectors.rings import constants
 from gadengine.detectors.rings.scene import Scene
-from gadengine.kernels.neighbourhoods import neighbour_mean, pair_products, unit_rows
+from gadengine.kernels.devices import Array, by_nodes, current_device
+from gadengine.kernels.neighbourhoods import Walk, link_products, unit_rows
+from gadengine.machine.scratch import on_disk, release
 
 _PAIRS, _FEWER_PAIRS = 100_000, 5_000  # sampled: for means, and for each column's quantile
 
@@ -29,14 +31,15 @@ class Likeness(NamedTuple):
 
     def without(self, clones: np.ndarray) -> "Likeness":
         """Clones are more alike than friends ever are, so their likeness excuses nothing."""
-        return self._replace(vectors=self.vectors * ~clones[:, None]) if clones.any() else self
+        if not clones.any():
+            return self
+        return self._replace(vectors=on_disk(self.vectors * ~clones[:, None]))
 
     def cosines(self, ties: sp.csr_array) -> np.ndarray:
         """Across each link. Moments have no profile, so their links are as between strangers."""
         if ties.shape[0] > len(self.vectors):
             return np.full(ties.nnz, self.strangers, np.float32)
-        rows = np.repeat(np.arange(ties.shape[0], dtype=np.int32), np.diff(ties.indptr))
-        return pair_products(self.vectors, rows, ties.indices)
+        return link_products(ties, self.vectors)
 
     def lift(self, cosines: np.ndarray) -> np.ndarray:
         """The log-likelihood ratio of friends to strangers, which no likeness raises further."""
@@ -74,19 +77,20 @@ def learn_likeness(scene: Scene) -> Likeness:
         return Likeness(
             np.zeros((len(scene), 1), np.float32), scene.profile, 0, 0, 1, 0, np.zeros(1)
         )
-    vectors = _agreeing_directions(ties, unit_rows(scene.profile))
+    device = current_device()
+    vectors = _agreeing_directions(Walk(ties), device.put(scene.profile))
     slots = np.linspace(0, ties.nnz - 1, min(ties.nnz, _PAIRS)).astype(int)
     start, end = np.searchsorted(ties.indptr, slots, "right") - 1, ties.indices[slots]
-    friends = pair_products(vectors, start, end)
-    strangers = pair_products(vectors, start, rng.permutation(end))
+    friends = device.products(vectors, start, end)
+    strangers = device.products(vectors, start, rng.permutation(end))
     peers = friends
     if scene.side.any():  # a node's company is then on its own side, two steps away
         further = ties.indices[rng.integers(ties.indptr[end], ties.indptr[end + 1])]
-        peers = pair_products(vectors, start, further) * (start != further)
+        peers = device.products(vectors, start, further) * (start != further)
     few = slice(None, None, len(start) // _FEWER_PAIRS + 1)
     gap = max(peers.mean() - strangers.mean(), 0)
     return Likeness(
-        vectors,
+        on_disk(device.get(vectors)),
         scene.profile,
         float(friends.mean()),
         float(strangers.mean()),
@@ -98,11 +102,18 @@ def learn_likeness(scene: Scene) -> Likeness:
     )
 
 
-def _agreeing_directions(adjacency: sp.csr_array, profile: np.ndarray) -> np.ndarray:
+def _agreeing_directions(walk: Walk, profile: Array) -> Array:
     """Canonical correlation of nodes with their neighbours; each axis weighs what it correlates."""
-    size, width = profile.shape
-    profile -= profile.mean(axis=0)
-    across = profile.T @ neighbour_mean(adjacency, profile) / size
-    within = (profile.T @ profile / size).astype(np.float64) + 1e-4 * np.eye(width)
-    agreement, axes = scipy.linalg.eigh((across + across.T) / 2, within)
-    return unit_rows(profile @ (axes * np.clip(agreement, 1e-3, 1)).astype(np.float32))
+    device, (size, width) = current_device(), profile.shape
+    unit = by_nodes(lambda own: unit_rows(profile[own]), size)
+    release()
+    unit -= sum(device.each(lambda own: unit[own].sum(axis=0), size)) / size
+
+    def moments(own: slice) -> np.ndarray:
+        others = walk.mean(unit, own), unit[own]
+        return np.array([device.get(unit[own].T @ other) for other in others], float)
+
+    across, within = np.divide(sum(device.each(moments, size)), size)
+    agreement, axes = scipy.linalg.eigh((across + across.T) / 2, within + 1e-4 * np.eye(width))
+    stretch = device.put((axes * np.clip(agreement, 1e-3, 1)).astype(np.float32))
+    return by_nodes(lambda own: unit_rows(unit[own] @ stretch), size, out=unit)

@@ -9,7 +9,9 @@ from gadengine.detectors.rings import constants
 from gadengine.detectors.rings.likeness import Likeness
 from gadengine.detectors.rings.scene import Scene
 from gadengine.features import Features
-from gadengine.kernels.neighbourhoods import neighbour_mean, two_hop_mean, unit_rows
+from gadengine.kernels.devices import Array, by_nodes, current_device
+from gadengine.kernels.neighbourhoods import Walk, dot, neighbour_mean, unit_rows
+from gadengine.machine.scratch import release
 
 
 class Kind(NamedTuple):
@@ -30,7 +32,11 @@ def kinds_of(scene: Scene, likeness: Likeness) -> Iterator[Kind]:
     elif not scene.friendly.all():
         yield _distrust(scene)
     if scene.profile.size:
-        measures = [*_misfit(scene, likeness.vectors), features.magnitude[scene.order]]
+        measures = [
+            _angle(scene, likeness.vectors),
+            _distance(scene),
+            features.magnitude[scene.order],
+        ]
         # Direction counts as much as the two lengths.
         yield Kind("by_attributes", measures, likeness.relevance, False, (2, 1, 1))
     if features.activity.size:
@@ -38,26 +44,39 @@ def kinds_of(scene: Scene, likeness: Likeness) -> Iterator[Kind]:
     yield Kind("by_structure", [*_scatter(scene), _squares(features.structure)[scene.order]], 1)
 
 
-def _dot(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->i", left, right)
-
-
 def _squares(rows: np.ndarray) -> np.ndarray:
-    return _dot(rows, rows)
+    return dot(rows, rows)
 
 
-def _misfit(scene: Scene, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Its angle to its neighbours and theirs, and its distance from what its neighbours predict."""
-    ties, profile = scene.ties, scene.profile
-    near = neighbour_mean(ties, vectors)
-    context = two_hop_mean(ties, vectors, near)
-    context += near / 2
-    angle = -_dot(vectors, unit_rows(context))
-    angle[np.diff(ties.indptr) == 0] = np.median(angle)
-    usual = neighbour_mean(ties, profile)
-    usual *= _dot(profile, usual).sum() / (_squares(usual).sum() or 1)
-    usual -= profile
-    return angle, _squares(usual)
+def _angle(scene: Scene, vectors: np.ndarray) -> np.ndarray:
+    """To its neighbours and theirs, less the walks that return to it."""
+    device, walk = current_device(), Walk(scene.ties)
+    rows = device.put(vectors)
+    near, returns = walk.means(rows), walk.returns()
+
+    def angles(own: slice) -> Array:
+        context = walk.mean(near, own) - returns[own] * rows[own] + near[own] / 2
+        return -dot(rows[own], unit_rows(context))
+
+    angle = device.get(by_nodes(angles, len(scene)))
+    angle[np.diff(scene.ties.indptr) == 0] = np.median(angle)
+    release()
+    return angle
+
+
+def _distance(scene: Scene) -> np.ndarray:
+    """Squared, from the multiple of its neighbours' mean that predicts profiles best."""
+    device, walk = current_device(), Walk(scene.ties)
+    profile = device.put(scene.profile)
+
+    def products(nodes: slice) -> Array:
+        own, usual = profile[nodes], walk.mean(profile, nodes)
+        return device.xp.stack([dot(own, own), dot(own, usual), dot(usual, usual)], 1)
+
+    own, both, usual = device.get(by_nodes(products, len(scene))).T
+    release()
+    slope = both.sum(dtype=float) / (usual.sum(dtype=float) or 1)
+    return own - 2 * slope * both + slope**2 * usual
 
 
 def _scatter(scene: Scene) -> list[np.ndarray]:
@@ -65,14 +84,20 @@ def _scatter(scene: Scene) -> list[np.ndarray]:
 
     A node's place is a vector of random signs, averaged over the nodes three steps away.
     """
-    ties, degree = scene.ties, np.diff(scene.ties.indptr).astype(np.float32)
-    bits = np.unpackbits(scene.colours.astype(np.uint32).view(np.uint8)).reshape(len(scene), -1)
-    places = bits - np.float32(0.5)
+    device, walk, size = current_device(), Walk(scene.ties), len(scene)
+    degree = np.diff(scene.ties.indptr).astype(np.float32)
+    bits = np.unpackbits(scene.colours.astype(np.uint32).view(np.uint8)).reshape(size, -1)
+    places, weights = device.put(bits - np.float32(0.5)), device.put(degree)
     for _ in range(3):
-        places = neighbour_mean(ties, places)
-    places = unit_rows(places - degree @ places / max(ties.nnz, 1))
-    contacts = neighbour_mean(ties, places)
-    return [(1 - _dot(contacts, other)) * (degree > 0) for other in (contacts, places)]
+        places = walk.means(places)
+    centre = sum(device.each(lambda own: weights[own] @ places[own], size)) / max(scene.ties.nnz, 1)
+    by_nodes(lambda own: unit_rows(places[own] - centre), size, out=places)
+
+    def affinities(own: slice) -> Array:
+        contacts = walk.mean(places, own)
+        return device.xp.stack([dot(contacts, contacts), dot(contacts, places[own])], 1)
+
+    return list((1 - device.get(by_nodes(affinities, size)).T) * (degree > 0))
 
 
 def _dissent(scene: Scene) -> np.ndarray:

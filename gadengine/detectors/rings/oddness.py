@@ -1,5 +1,7 @@
 """How odd each node is by itself: one rule over every kind of evidence that the graph offers."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
@@ -9,6 +11,7 @@ from gadengine.detectors.rings.likeness import Likeness
 from gadengine.detectors.rings.measures import kinds_of
 from gadengine.detectors.rings.scene import Scene
 from gadengine.kernels.ranks import percentile
+from gadengine.machine.parts import on_threads
 
 
 def oddness(scene: Scene, likeness: Likeness) -> pd.DataFrame:
@@ -20,7 +23,7 @@ def oddness(scene: Scene, likeness: Likeness) -> pd.DataFrame:
     columns, total, left = {}, np.zeros(len(scene)), 1.0
     for kind in kinds_of(scene, likeness):
         weight, known = left * kind.relevance, 1 - left
-        ranks, excess = np.swapaxes([_standing(scene, values) for values in kind.measures], 0, 1)
+        ranks, excess = np.stack(list(on_threads(partial(_standing, scene), kind.measures)), 1)
         earned = constants.EARNED * (excess.mean(axis=1) * (kind.shares or 1)) @ excess
         columns[kind.name] = np.average(ndtri(ranks), 0, kind.shares)
         total += weight * columns[kind.name] + earned * (weight if kind.heavy_tailed else 1)

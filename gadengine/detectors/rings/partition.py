@@ -10,9 +10,10 @@ from gadengine.detectors.detection import STRONG
 from gadengine.detectors.rings.calibration import Proposal
 from gadengine.detectors.rings.ledger import Ledger
 from gadengine.detectors.rings.webs import strongest
+from gadengine.kernels.books import Motifs
 from gadengine.kernels.flows import SMALLEST_FAN
 from gadengine.kernels.lists import grouped
-from gadengine.kernels.motifs import Motifs, join
+from gadengine.kernels.webs import join
 
 
 def circle_schemes(
@@ -44,7 +45,7 @@ def circle_schemes(
 
 def _webs(ledger: Ledger, free: np.ndarray, window: float) -> list[np.ndarray]:
     loops = ledger.loops.only(free[ledger.loops.rows].reshape(-1, 4).all(axis=1))
-    found = grouped(*join(strongest(loops, len(ledger)), np.arange(len(ledger))))
+    found = grouped(*join(strongest(loops)))
     return [web for web in found if len(web) > 4]  # one loop is as often two fans that cross
 
 
@@ -76,4 +77,4 @@ def _paths(ledger: Ledger, free: np.ndarray, window: float) -> list[np.ndarray]:
     hop &= deals.source[twice[:-1]] != deals.target[twice[1:]]
     rows = np.column_stack([twice[:-1][hop], twice[1:][hop]]).ravel()
     hops = Motifs(rows, np.full(hop.sum(), 2), np.full(hop.sum(), np.inf))
-    return grouped(*join(hops, np.arange(len(ledger))))
+    return grouped(*join(hops))

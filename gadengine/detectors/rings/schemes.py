@@ -13,6 +13,7 @@ from gadengine.detectors.rings.ledger import Ledger
 from gadengine.detectors.rings.partition import circle_schemes
 from gadengine.detectors.rings.structuring import structuring
 from gadengine.detectors.rings.webs import webs
+from gadengine.machine.scratch import release
 
 _SAME = 0.75  # of a dense group's rows
 
@@ -40,13 +41,14 @@ def whole_schemes(
         if "rows" not in group:
             group["rows"] = scene.index.among(group["nodes"])
     groups = _explained_once(proposals, len(scene.source))
-    real, found, durations = np.zeros(len(ledger)), np.zeros(len(ledger), bool), []
+    real, found, durations = np.zeros(len(ledger), np.float32), np.zeros(len(ledger), bool), []
     for group in groups:
         moves_money = "flow" in group or ("moments" in group and scene.amount is not None)
         if moves_money and (chance := 1.0 if is_strong(group) else group.get("real", 0)):
             own = ledger.dealing[group["rows"]]
             real[own], found[own] = np.maximum(real[own], chance), found[own] | is_strong(group)
             durations.append(ledger.duration(own))
+    release()
     if not found.any():
         return groups, None
     circle = circle_around(ledger, found, real)

@@ -6,7 +6,10 @@ import pandas as pd
 from gadengine.detectors.rings import constants
 from gadengine.detectors.rings.calibration import Proposal
 from gadengine.detectors.rings.circle import Circle
-from gadengine.detectors.rings.ledger import ONE_OFF, Ledger
+from gadengine.detectors.rings.ledger import Ledger
+from gadengine.detectors.rings.survey import ONE_OFF
+from gadengine.machine.parts import blocks, on_threads
+from gadengine.machine.scratch import on_disk, release, stacked
 from gadengine.options import DEFAULT_ALPHA
 
 _CERTAIN = DEFAULT_ALPHA / (
@@ -27,29 +30,45 @@ def row_scores(
     ledger: Ledger, nodes: pd.DataFrame, groups: list[Proposal], circle: Circle | None
 ) -> pd.DataFrame:
     """For each event, its schemes as ``topology`` and its own oddness as ``attribute``."""
-    scene, deals = ledger.scene, ledger.deals
-    timed = scene.time is not None
-    evidence = {
-        "passed_on": ledger.passes.best(len(ledger)) if timed else np.zeros(len(ledger)),
-        "in_loop": ledger.loops.best(len(ledger)) if timed else np.zeros(len(ledger)),
-    }
-    # Nats for a first meeting, a large sum and a motif, between accounts that are both odd.
-    one_off = ledger.acquaintance == ONE_OFF
-    nats = one_off * -np.log(max(one_off.mean(), 1e-9)) - np.log(ledger.sums[1]) * ~deals.standing
-    nats += sum(evidence.values())
-    if circle is not None:
-        evidence["by_association"] = circle.dealings
-        nats += np.maximum(circle.dealings - np.median(circle.dealings), 0)
-    odd = nodes["attribute"].to_numpy()
-    own = constants.ODDEST * nats / (nats + np.log(2 * len(ledger)))
-    evidence["attribute"] = (own + np.minimum(odd[deals.source], odd[deals.target])) / 4
-    table = {name: values.astype(np.float32)[ledger.dealing] for name, values in evidence.items()}
-    topology = np.zeros(len(scene.source), np.float32)
+    scene, evidence = ledger.scene, _by_dealing(ledger, nodes["attribute"].to_numpy(), circle)
+    size, events = len(scene.graph.events), scene.graph.edge_rows
+    # A row that is no dealing takes the last value.
+    dealing, topology = np.full(size, -1, np.int32), np.zeros(size, np.float32)
+    dealing[events] = ledger.dealing
     for group in groups:
-        topology[group["rows"]] = np.maximum(topology[group["rows"]], group["topology"])
-    table["topology"] = (
-        topology if circle is None else either(topology, weight(table["by_association"]))
-    )
-    rows = pd.DataFrame(table, scene.graph.edge_rows, dtype=np.float32)[scene.friendly]
-    least = rows.min().clip(upper=0).fillna(0)
-    return rows.reindex(pd.RangeIndex(len(scene.graph.events))).fillna(least)
+        own = events[group["rows"][scene.friendly[group["rows"]]]]
+        topology[own] = np.maximum(topology[own], group["topology"])
+
+    def by_row(values: np.ndarray) -> np.ndarray:
+        padded = np.append(values, values.min(initial=0))
+        release()
+        return stacked(on_threads(lambda own: padded.take(dealing[own]), blocks(size)))
+
+    table = {name: by_row(values) for name, values in evidence.items()}
+    if circle is not None:
+        for own in blocks(size):
+            associated = weight(table["by_association"][own]) * (dealing[own] >= 0)
+            topology[own] = either(topology[own], associated)
+    return pd.DataFrame(table | {"topology": on_disk(topology)}, copy=False)
+
+
+def _by_dealing(ledger: Ledger, odd: np.ndarray, circle: Circle | None) -> dict[str, np.ndarray]:
+    """Nats for a first meeting, a large sum and a motif, between accounts that are both odd."""
+    deals, size = ledger.deals, len(ledger)
+    motifs = {"passed_on": ledger.passes, "in_loop": ledger.loops}
+    evidence = {name: on_disk(own.best(size).astype(np.float32)) for name, own in motifs.items()}
+    first_meeting = -np.log(max(np.mean(ledger.acquaintance == ONE_OFF), 1e-9))
+    usual = 0 if circle is None else np.median(circle.dealings)
+
+    def oddness(own: slice) -> np.ndarray:
+        nats = (ledger.acquaintance[own] == ONE_OFF) * first_meeting
+        nats += sum(values[own] for values in evidence.values())
+        nats -= np.log(ledger.sums[1][own]) * ~deals.standing[own]
+        if circle is not None:
+            nats += np.maximum(circle.dealings[own] - usual, 0)
+        ends = np.minimum(odd.take(deals.source[own]), odd.take(deals.target[own]))
+        return ((constants.ODDEST * nats / (nats + np.log(2 * size)) + ends) / 4).astype(np.float32)
+
+    attribute = stacked(on_threads(oddness, blocks(size)))
+    association = {} if circle is None else {"by_association": circle.dealings}
+    return evidence | association | {"attribute": attribute}

@@ -4,13 +4,14 @@ Chains, scatter-gathers, bipartite schemes and stacks are all webs. Their shape 
 """
 
 import numpy as np
-import pandas as pd
 
 from gadengine.detectors.rings import constants
 from gadengine.detectors.rings.calibration import Proposal, burst, schemes_calibrated
 from gadengine.detectors.rings.ledger import Ledger
+from gadengine.kernels.books import RARE, Motifs
 from gadengine.kernels.lists import grouped, highest_at
-from gadengine.kernels.motifs import RARE, Motifs, join
+from gadengine.kernels.webs import join
+from gadengine.machine.scratch import release
 
 _FEWEST_DEALINGS = 3
 _BEYOND_DOUBT = -3 * np.log(RARE)  # nats
@@ -23,38 +24,41 @@ def webs(ledger: Ledger, most: int) -> list[list[Proposal]]:
     Motifs are joined by pair, so that the laps of a scheme add up.
     """
     deals, size = ledger.deals, len(ledger)
-    repeats = np.bincount(deals.pair)[deals.pair]
     passes, loops = (
         _less_trade(ledger, _spent_once(ledger, ledger.passes)),
-        strongest(ledger.loops, size),
+        strongest(ledger.loops),
     )
-    tries = np.where(ledger.is_steady, 1, repeats)  # each dealing of a pair is one
-    tries = np.maximum.reduceat(tries[passes.rows], passes.starts)
-    passes = passes._replace(nats=passes.nats - np.log(tries))
+    # Each dealing of a pair is one try.
+    tries = np.where(deals.steady[passes.rows], 1, deals.repeats[passes.rows])
+    passes = passes._replace(nats=passes.nats - np.log(np.maximum.reduceat(tries, passes.starts)))
     passes = passes.only(passes.nats > -np.log(RARE))
     dealings, web = join(Motifs.joined([passes, loops]), deals.pair)
-    passed = np.bincount(passes.rows, _shares(passes), size) / np.where(
-        ledger.is_steady, repeats, 1
-    )
-    promise = np.bincount(web, (passed + highest_at(loops.rows, _shares(loops), size))[dealings])
+    passed = np.bincount(passes.rows, _shares(passes), size)[dealings]
+    passed = passed / np.where(deals.steady[dealings], deals.repeats[dealings], 1)
+    promise = np.bincount(web, passed + highest_at(loops.rows, _shares(loops), size)[dealings])
     promise[np.bincount(web) < _FEWEST_DEALINGS] = 0
     best = np.argsort(-promise, kind="stable")[: min(most, np.count_nonzero(promise))]
-    judged, nats = np.isin(web, best), np.maximum(passes.best(size), loops.best(size))
+    judged = np.flatnonzero(np.isin(web, best))
+    nats = Motifs.joined([passes, loops]).best(size)[dealings]
+    release()
     trees: list[Proposal] = []
     meshes: list[Proposal] = []
-    for own in grouped(dealings[judged], web[judged]):
-        own = own[nats[own] >= _STRAY * np.median(nats[own])]
-        if np.mean(ledger.is_steady[own]) < 0.5:  # a salary that happened to come before
-            own = own[~ledger.is_steady[own]]
+    for at in grouped(judged, web[judged]):
+        at = at[nats[at] >= _STRAY * np.median(nats[at])]
+        if (
+            np.mean(steady := deals.steady[dealings[at]]) < 0.5
+        ):  # a salary that happened to come before
+            at = at[~steady]
+        own = dealings[at]
         if len(nodes := deals.accounts_of(own)) < _FEWEST_DEALINGS:
             continue
         among = ledger.index.among(nodes)
         meshed = _meshed(ledger, own, nodes, among)
         # Among people who deal with each other anyway, some sums are bound to match.
         strangeness = np.isin(deals.pair[among], deals.pair[own]).mean() * np.mean(
-            ledger.is_one_way[own]
+            ~ledger.answered[own]
         )
-        evidence = passed[own].sum() * strangeness + max(meshed, -np.log(size))
+        evidence = passed[at].sum() * strangeness + max(meshed, -np.log(size))
         (meshes if meshed > -np.inf else trees).append(
             {"nodes": nodes, "rows": deals.rows_of(own), "flow": True, "evidence": evidence}
         )
@@ -65,22 +69,28 @@ def _spent_once(ledger: Ledger, passes: Motifs) -> Motifs:
     """At each of its ends a dealing has one pass, the best."""
     account = ledger.deals.target[passes.rows[passes.starts]].repeat(passes.sizes)
     ends = 2 * passes.rows + (ledger.deals.target[passes.rows] == account)
-    best = highest_at(ends, passes.nats.repeat(passes.sizes), 2 * len(ledger))
-    return passes.only(passes.nats >= np.maximum.reduceat(best[ends], passes.starts))
+    return passes.only(passes.nats >= _best_rivals(passes, ends))
+
+
+def _best_rivals(motifs: Motifs, keys: np.ndarray) -> np.ndarray:
+    """For each, the highest nats of any motif that has a row with one of its rows' keys."""
+    distinct, key = np.unique(keys, return_inverse=True)
+    best = highest_at(key, motifs.nats.repeat(motifs.sizes), len(distinct))
+    return np.maximum.reduceat(best[key], motifs.starts)
 
 
 def _less_trade(ledger: Ledger, passes: Motifs) -> Motifs:
     """An account that passes money on for many, as an exchange does, tells less each time."""
     deals = ledger.deals
     account = deals.target[passes.rows[passes.starts]]
-    pairs = pd.unique(deals.pair[passes.rows] * len(ledger.scene) + account.repeat(passes.sizes))
-    parties = np.bincount(pairs % len(ledger.scene), minlength=len(ledger.scene))[account]
+    pairs = np.sort(account.astype(np.int64).repeat(passes.sizes) << 32 | deals.pair[passes.rows])
+    parties = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32)[account]
     return passes._replace(nats=passes.nats / np.maximum(parties / constants.BUSY, 1))
 
 
-def strongest(motifs: Motifs, size: int) -> Motifs:
+def strongest(motifs: Motifs) -> Motifs:
     """Less those that a far better motif takes a dealing from. So schemes that touch stay apart."""
-    rivals = np.maximum.reduceat(motifs.best(size)[motifs.rows], motifs.starts)
+    rivals = _best_rivals(motifs, motifs.rows)
     return motifs.only(motifs.nats >= np.minimum(constants.RIVALRY * rivals, _BEYOND_DOUBT))
 
 
@@ -97,7 +107,9 @@ def _meshed(ledger: Ledger, chosen: np.ndarray, nodes: np.ndarray, among: np.nda
         return -np.inf
     sent, received = ledger.contacts[ledger.acquaintance[pairs].min()]
     total = ledger.pairs[ledger.acquaintance[pairs].min()]
-    links = np.log(total / np.maximum(sent[deals.source[pairs]] * received[deals.target[pairs]], 1))
+    links = np.log(
+        total / np.maximum(1.0 * sent[deals.source[pairs]] * received[deals.target[pairs]], 1)
+    )
     names = np.log(2 * total / np.maximum(sent[nodes] + received[nodes], 1))
     window = min(ledger.duration(pairs) / ledger.lifetime[nodes].mean(), 1)
     luck = links.sum() - names.sum() - 2 * closings * np.log(len(nodes) / 2)

@@ -10,7 +10,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from gadengine.detectors.contract import Detector, Gives, Needs, require_fitted, supervision_for
+from gadengine.detectors.contract import (
+    Detector,
+    Gives,
+    Needs,
+    on_its_device,
+    require_fitted,
+    supervision_for,
+)
 from gadengine.detectors.detection import Detection
 from gadengine.features import Features
 from gadengine.graph import ANOMALOUS, NORMAL, Graph
@@ -37,6 +44,7 @@ class Trees(Detector):
     trees: int = option(1, "The trees that grow side by side in each round.", least=1)
     boosting_rounds: int = option(120, "The rounds of boosting in each fold.", least=1)
 
+    @on_its_device
     def fit(self, graph: Graph) -> Self:
         from gadengine.detectors.trees.models import NodeModel, RowModel
 
@@ -49,6 +57,7 @@ class Trees(Detector):
         self.encoders_ = features.encoders
         return self
 
+    @on_its_device
     def examine(self, graph: Graph) -> Detection:
         require_fitted(self)
         self.report(_FITTING)

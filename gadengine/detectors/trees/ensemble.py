@@ -10,9 +10,9 @@ import xgboost
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from gadengine.detectors.device import choose_device
 from gadengine.detectors.evidence import PRIOR_SLOPE, SUSPICION
 from gadengine.features.rows import Columns
+from gadengine.kernels.devices import current_device
 
 if TYPE_CHECKING:
     from gadengine.detectors.trees import Trees
@@ -50,7 +50,7 @@ class Ensemble(NamedTuple):
         )
         parameters = {
             "objective": "binary:logistic",
-            "device": choose_device(settings.options.device).type,
+            "device": current_device().name,
             "seed": seed,
             "num_parallel_tree": settings.trees,
             "max_bin": _BINS,
@@ -73,6 +73,7 @@ class Ensemble(NamedTuple):
         return expit(line + trust * self.correction(rows))
 
     def correction(self, rows: np.ndarray) -> np.ndarray:
+        self.booster.set_param("device", current_device().name)
         return self.booster.inplace_predict(
             rows, predict_type="margin", base_margin=np.zeros(len(rows))
         )
