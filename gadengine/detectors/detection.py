@@ -80,7 +80,7 @@ def link_odds(degree: np.ndarray, first_side: int, ends: int) -> dict[str, float
 
     They run between two sides where the first is less than the whole.
     """
-    near, far = np.split(degree.astype(np.float64), [first_side])
+    near, far = degree[:first_side].astype(float), degree[first_side:].astype(float)
     if len(far):
         possible, products = len(near) * len(far), near.sum() * far.sum()
     else:

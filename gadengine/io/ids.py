@@ -81,40 +81,39 @@ def numbered(chunks: list[pa.Array]) -> tuple[np.ndarray, np.ndarray, pa.Array]:
         first = np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
         return numbers, first, encoded.dictionary
     chunks = [chunk[own] for chunk in chunks for own in blocks(len(chunk))]
-    starts = np.cumsum([0, *map(len, chunks)])
-    for seed in itertools.count():
-        numbers, first, texts = _by_hashes(chunks, starts, seed)
-
-        def holds(at: int, numbers: np.ndarray = numbers, texts: pa.Array = texts) -> bool:
-            same = texts.take(numbers[starts[at] : starts[at + 1]]).equals(_plain(chunks[at]))
-            release()
-            return same
-
-        if all(list(on_threads(holds, range(len(chunks))))):  # or else two texts had one hash
-            break
-    return numbers, first, texts
+    return next(filter(None, (_by_hashes(chunks, seed) for seed in itertools.count())))
 
 
-def _by_hashes(
-    chunks: list[pa.Array], starts: np.ndarray, seed: int
-) -> tuple[np.ndarray, np.ndarray, pa.Array]:
-    from gadengine.kernels.texts import Numbering, hash_texts
+def _by_hashes(chunks: list[pa.Array], seed: int) -> tuple[np.ndarray, np.ndarray, pa.Array] | None:
+    """None if two texts had one hash."""
+    from gadengine.kernels.texts import Numbering, are_same, hash_texts
 
     def hashed(chunk: pa.Array) -> tuple[pa.Array, np.ndarray]:
         chunk, hashes = _plain(chunk), np.empty(len(chunk), np.uint64)
-        offsets, data = (memoryview(buffer).toreadonly() for buffer in chunk.buffers()[1:])
-        offsets = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)  # type: ignore[assignment]
-        hash_texts(offsets, np.frombuffer(data, np.uint8), seed, hashes)
+        hash_texts(*_bytes_of(chunk), seed, hashes)
         return chunk, hashes
 
-    numbering, stack, texts = Numbering(), Stack(), []
+    def holds(at: int) -> bool:
+        own = numbers[starts[at] : starts[at + 1]]
+        same = are_same(*_bytes_of(_plain(chunks[at])), own, *_bytes_of(texts))
+        release()
+        return same
+
+    numbering, stack, new, starts = Numbering(), Stack(), [], np.cumsum([0, *map(len, chunks)])
     for start, (chunk, hashes) in zip(starts, on_threads(hashed, chunks), strict=False):
         numbers, first = numbering.add(hashes)
         stack.add([numbers, start + first])
-        texts.append(chunk.take(first))
+        new.append(chunk.take(first))
         release()
-    numbers, first = stack.columns()
-    return numbers, first, pa.concat_arrays(texts)
+    (numbers, first), texts = stack.columns(), pa.concat_arrays(new)
+    return (numbers, first, texts) if all(list(on_threads(holds, range(len(chunks))))) else None
+
+
+def _bytes_of(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Where each starts, and their characters."""
+    offsets, data = (memoryview(buffer).toreadonly() for buffer in texts.buffers()[1:])
+    starts = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
+    return starts, np.frombuffer(data, np.uint8)
 
 
 def _plain(chunk: pa.Array) -> pa.Array:

@@ -14,7 +14,7 @@ from gadengine.io.files import FileInput, Upload
 from gadengine.io.formats import read_files
 from gadengine.io.objects import object_dataset, object_table
 from gadengine.io.rows import read_rows
-from gadengine.machine.scratch import release
+from gadengine.machine.scratch import tidy
 from gadengine.options import ReadOptions
 
 FILE_INPUTS = (str, os.PathLike, Upload)
@@ -91,7 +91,8 @@ def as_graph(
     old, sums = graph.import_report, {role: " ".join(found) for role, found in digests.items()}
     counts, notes = old.counts | draft.counts, old.notes + draft.notes
     report = ImportReport(counts, notes, old.digests | sums, old.roles | draft.roles)
-    release()
+    del dataset, rows, nodes, labels
+    tidy()
     return _linked(changed(graph, import_report=report))
 
 

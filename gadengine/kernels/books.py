@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gadengine.kernels.kernel import kernel, prefetch
+from gadengine.kernels.kernel import kernel, prefetch, subroutine
 from gadengine.kernels.lists import highest_at
 from gadengine.kernels.sorting import by_owner
 from gadengine.machine.shuffle import Columns
@@ -98,7 +98,7 @@ class Notes(NamedTuple):
     used: np.ndarray
 
 
-@kernel
+@subroutine
 def note(notes: Notes, rows: np.ndarray, nats: float) -> None:
     if notes.used[0] + len(rows) <= len(notes.rows):
         for at in range(len(rows)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from gadengine.kernels.kernel import allocating_kernel, kernel
+from gadengine.kernels.kernel import allocating_kernel, kernel, subroutine
 
 
 class Hierarchy(NamedTuple):
@@ -56,7 +56,7 @@ def core_hierarchy(adjacency: sp.csr_array, core: np.ndarray, lowest: int) -> Hi
     return Hierarchy(*_nest(adjacency.indptr, adjacency.indices, core, order))
 
 
-@kernel
+@subroutine
 def root_of(leader: np.ndarray, u: int) -> int:
     while leader[u] != u:
         leader[u] = leader[leader[u]]

@@ -7,13 +7,13 @@ has two, linked across.
 """
 
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import chain
 from math import lgamma
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gadengine.kernels.kernel import kernel
+from gadengine.kernels.kernel import kernel, subroutine
 from gadengine.kernels.seeds import Links, Seeds
 from gadengine.machine.parts import blocks, on_threads
 
@@ -31,8 +31,9 @@ _HUB = 2_000  # a node with more neighbours is slow to try, so it may join a gro
 
 class Found(NamedTuple):
     nodes: np.ndarray
-    sides: np.ndarray
-    """All 0 in a ring."""
+    """Side by side, each in ascending order."""
+    first_side: int
+    """Its size: all of a ring."""
     links: int
     evidence: float
 
@@ -43,10 +44,13 @@ class _Search(NamedTuple):
     side: np.ndarray
     ties: np.ndarray
     surprise: np.ndarray
-    seen: np.ndarray
+    stage: np.ndarray
+    """For each node: 0, or 1 once it is in ``reached``, or 2 once it is in ``candidates`` too."""
+    reached: np.ndarray
     candidates: np.ndarray
+    """The members, and those with two links to one side: no others could gain by a move."""
     sizes: np.ndarray
-    """Members on side 0, members on side 1, candidates, and work done."""
+    """Members on side 0, members on side 1, nodes reached, work done, and candidates."""
     may_start: np.ndarray
     across: float
     """What a link between the sides of a block loses of its surprise."""
@@ -73,7 +77,7 @@ def find_groups(links: Links, seed_lists: list[Seeds], across: float) -> Iterato
 
     def grown(two_sided: int) -> list[Found]:
         tallies = np.zeros((2, size), np.int32), np.zeros((2, size), np.float32)
-        lists = np.zeros(size, bool), np.empty(size, np.int32), np.zeros(4, np.int64)
+        lists = np.zeros(size, np.int8), *np.empty((2, size), np.int32), np.zeros(5, np.int64)
         search = _Search(
             np.full(size, _OUTSIDE, np.int8), *tallies, *lists, starters(links), across
         )
@@ -88,17 +92,16 @@ def find_groups(links: Links, seed_lists: list[Seeds], across: float) -> Iterato
 
 
 def _grow(links: Links, search: _Search, seeds: np.ndarray, *terms: Any) -> list[Found]:
-    members = (np.empty(len(seeds) * LARGEST_GROUP, kind) for kind in (np.int32, np.int8))
-    batch = _Batch(*members, *np.zeros((2, len(seeds) + 1), int), np.empty(len(seeds)))  # type: ignore[call-arg]
+    room = (np.empty(len(seeds) * LARGEST_GROUP, kind) for kind in (np.int32, np.int8))
+    batch = _Batch(*room, *np.zeros((2, len(seeds) + 1), int), np.empty(len(seeds)))  # type: ignore[call-arg]
     count = _grow_all(links, search, seeds, *terms, batch)
-    nodes, sides = (own[: batch.starts[count]].copy() for own in batch[:2])
-    spans = pairwise(batch.starts[: count + 1].tolist())
-    return [
-        Found(nodes[start:stop], sides[start:stop], count, evidence)
-        for (start, stop), count, evidence in zip(
-            spans, batch.links.tolist(), batch.evidence.tolist(), strict=False
-        )
-    ]
+    starts = batch.starts[: count + 1]
+    nodes, sides = batch.nodes[: starts[-1]], batch.sides[: starts[-1]]
+    group = np.arange(count).repeat(np.diff(starts))
+    members = np.split(nodes[np.lexsort((nodes, sides, group))], starts[1:])
+    first_sides = np.bincount(group[sides == 0], minlength=count)
+    facts = (own[:count].tolist() for own in (first_sides, batch.links, batch.evidence))
+    return list(map(Found, members, *facts))
 
 
 @kernel
@@ -128,15 +131,16 @@ def _grow_all(
         if is_group:
             count, pairs, surprise = _tally(search, two_sided)
             evidence = _evidence(count, pairs, surprise, search.sizes, len(search.side))
-        for place in range(search.sizes[2]):
-            node = search.candidates[place]
+        for node in search.candidates[: search.sizes[4]]:
             if is_group and search.side[node] != _OUTSIDE:
                 batch.nodes[end], batch.sides[end], grouped[node] = node, search.side[node], True
                 end += 1
-            search.side[node], search.seen[node] = _OUTSIDE, False
-            search.ties[0, node] = search.ties[1, node] = 0
-            search.surprise[0, node] = search.surprise[1, node] = 0
-        search.sizes[0] = search.sizes[1] = search.sizes[2] = 0
+            search.side[node] = _OUTSIDE
+        for node in search.reached[: search.sizes[2]]:
+            search.stage[node] = 0
+            for side in range(1 + two_sided):
+                search.ties[side, node] = search.surprise[side, node] = 0
+        search.sizes[0] = search.sizes[1] = search.sizes[2] = search.sizes[4] = 0
         if evidence > 0:
             batch.starts[found + 1], batch.links[found], batch.evidence[found] = (
                 end,
@@ -147,7 +151,7 @@ def _grow_all(
     return found
 
 
-@kernel
+@subroutine
 def _start(
     links: Links, search: _Search, anchor: int, partner: int, two_sided: int, best: np.ndarray
 ) -> None:
@@ -155,7 +159,7 @@ def _start(
     _move(links, search, anchor, _FIRST_SIDE, _ADD)
     _move(links, search, partner, _FIRST_SIDE, _ADD)
     surprise, count = search.surprise[0], 0
-    for place in range(search.sizes[2]):
+    for place in range(search.sizes[4]):
         node, slot = search.candidates[place], count
         if search.ties[0, node] == 2 and search.may_start[node]:
             while slot and surprise[best[slot - 1]] < surprise[node]:
@@ -165,7 +169,7 @@ def _start(
         _move(links, search, best[place], two_sided, _ADD)
 
 
-@kernel
+@subroutine
 def _climb(links: Links, search: _Search, two_sided: int, density: float) -> None:
     """Add the best candidate or drop the worst member, whichever gains more, while either does."""
     present, absent = np.log(density), np.log(1 - density)
@@ -173,7 +177,7 @@ def _climb(links: Links, search: _Search, two_sided: int, density: float) -> Non
         sizes = search.sizes[0], search.sizes[1]
         price = np.log(len(search.side) / (1 + sizes[0] + sizes[1]))
         worst_gain, worst, best_gain, best, best_side = 0.0, -1, 1e-3, -1, _FIRST_SIDE
-        for node in search.candidates[: search.sizes[2]]:
+        for node in search.candidates[: search.sizes[4]]:
             for side in range(1 + two_sided):
                 facing = two_sided - side
                 count, member = search.ties[facing, node], search.side[node] == side
@@ -194,27 +198,35 @@ def _climb(links: Links, search: _Search, two_sided: int, density: float) -> Non
             return
 
 
-@kernel
+@subroutine
 def _move(links: Links, search: _Search, node: int, side: int, step: int) -> None:
     """Add a node to a side (step 1) or take it off (step -1)."""
-    seen, candidates, sizes = search.seen, search.candidates, search.sizes
     count, surprise = search.ties[side], search.surprise[side]
     for slot in range(links.indptr[node], links.indptr[node + 1]):
         other = links.indices[slot]
-        if not seen[other]:
-            seen[other], candidates[sizes[2]] = True, other
-            sizes[2] += 1
         count[other] += step
         surprise[other] += step * links.surprise[slot]
+        _reach(search, other, count[other] > 1)
+    _reach(search, node, step > 0)
     search.side[node] = side if step > 0 else _OUTSIDE
-    sizes[side] += step
+    search.sizes[side] += step
 
 
-@kernel
+@subroutine
+def _reach(search: _Search, node: int, as_candidate: bool) -> None:
+    if search.stage[node] == 0:
+        search.stage[node], search.reached[search.sizes[2]] = 1, node
+        search.sizes[2] += 1
+    if as_candidate and search.stage[node] == 1:
+        search.stage[node], search.candidates[search.sizes[4]] = 2, node
+        search.sizes[4] += 1
+
+
+@subroutine
 def _tally(search: _Search, two_sided: int) -> tuple[int, int, float]:
     """The group's links, the pairs that could be linked, and the links' surprise."""
     count, surprise = 0, 0.0
-    for node in search.candidates[: search.sizes[2]]:
+    for node in search.candidates[: search.sizes[4]]:
         if search.side[node] == 0:
             count += search.ties[two_sided, node]
             surprise += search.surprise[two_sided, node]
@@ -223,61 +235,10 @@ def _tally(search: _Search, two_sided: int) -> tuple[int, int, float]:
     return count // 2, search.sizes[0] * (search.sizes[0] - 1) // 2, surprise / 2
 
 
-@kernel
+@subroutine
 def _evidence(count: int, pairs: int, surprise: float, sizes: np.ndarray, nodes: int) -> float:
     """The log-likelihood ratio, less the log of the number of such groups to pick from."""
     density = max(count / pairs, LOOSEST)
     fit = count * np.log(density) + (pairs - count) * np.log(max(1 - density, 1e-9))
     choices = lgamma(nodes + 1) - lgamma(nodes - sizes[0] - sizes[1] + 1)
     return surprise + fit - choices + lgamma(sizes[0] + 1) + lgamma(sizes[1] + 1)
-
-
-@kernel
-def surroundings(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    values: np.ndarray,
-    pull: np.ndarray,
-    nodes: np.ndarray,
-    first_side: int,
-    marks: np.ndarray,
-) -> tuple[float, float, float]:
-    """The sum of ``values`` over a group's links, its links to outsiders, and its closeness.
-
-    That is how many times more often members of one side share an outside contact than if a link
-    ended on node v with the chance ``pull[v]``, both counts padded against noise. Contacts
-    over twice as busy as the members are left out: anyone can make a show of sharing those.
-    """
-    inner = shared = by_chance = contacts = busiest = 0.0
-    for u in nodes:
-        marks[u] = -1
-        busiest += indptr[u + 1] - indptr[u]
-    busiest *= 2 / len(nodes)
-    for side in range(2):
-        members, outward, most = nodes[first_side:] if side else nodes[:first_side], 0, 0
-        for u in members:
-            for slot in range(indptr[u], indptr[u + 1]):
-                if marks[indices[slot]] < 0:
-                    inner += values[slot]
-                else:
-                    marks[indices[slot]] += 1
-                    outward += 1
-        contacts += outward
-        for u in members:
-            others = outward
-            for slot in range(indptr[u], indptr[u + 1]):
-                others -= marks[indices[slot]] > 0
-            for slot in range(indptr[u], indptr[u + 1]):
-                v = indices[slot]
-                if marks[v] > 0 and indptr[v + 1] - indptr[v] <= busiest:
-                    shared += (marks[v] - 1) / 2
-                    most = max(most, marks[v])
-                    by_chance += min(others * pull[v], len(members) - 1) / 2
-        shared -= most * (most - 1) / 2  # the closest contact may be a member that was left out
-        for u in members:
-            for slot in range(indptr[u], indptr[u + 1]):
-                marks[indices[slot]] = min(marks[indices[slot]], 0)
-    for u in nodes:
-        marks[u] = 0
-    noise = 1 + np.sqrt(contacts)
-    return inner / 2, contacts, max((shared + noise) / (by_chance + noise), 1)

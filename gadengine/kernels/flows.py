@@ -90,7 +90,9 @@ def find_cycles(hops: Motifs, source: np.ndarray, target: np.ndarray) -> Motifs:
     kept = np.flatnonzero(arrives[came] | goes_on[left])  # a hop by itself closes nothing
     kept = kept[np.argsort(came[kept], kind="stable")]
     came, left = came[kept], left[kept]
-    onward = np.column_stack([np.searchsorted(came, left, side) for side in ("left", "right")])
+    first_from = np.full(len(source), len(kept), np.int32)
+    first_from[came[::-1]] = np.arange(len(kept))[::-1]
+    onward = first_from[left]
     rows, ends = (
         np.column_stack([came, left]),
         np.column_stack([source[came], target[came], target[left]]),
@@ -108,14 +110,14 @@ def _cycles(
     stack: np.ndarray,
     notes: Notes,
 ) -> None:
-    """Depth first. A hop has two ``rows``, three ``ends``, and a range of hops ``onward``."""
+    """Depth first. A hop has two ``rows``, three ``ends``, and the first hop ``onward``."""
     path, cursor, lap = stack[0], stack[1], stack[2]
     for first in range(len(rows)):
         origin, depth, steps = ends[first, 0], 0, 0
-        path[0], cursor[0], lap[0], lap[1] = first, onward[first, 0], rows[first, 0], rows[first, 1]
+        path[0], cursor[0], lap[0], lap[1] = first, onward[first], rows[first, 0], rows[first, 1]
         while depth >= 0 and steps < _STEPS_A_START and ends[first, 2] != origin:
             hop = cursor[depth]
-            if hop == onward[path[depth], 1]:
+            if hop == len(rows) or rows[hop, 0] != lap[depth + 1]:
                 depth -= 1
                 continue
             cursor[depth], steps, total, is_new = hop + 1, steps + 1, nats[hop], True
@@ -127,7 +129,7 @@ def _cycles(
                 note(notes, lap[:length], total)
             elif is_new and length < LONGEST_CYCLE:
                 depth += 1
-                path[depth], cursor[depth] = hop, onward[hop, 0]
+                path[depth], cursor[depth] = hop, onward[hop]
 
 
 @kernel

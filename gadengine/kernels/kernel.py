@@ -15,18 +15,19 @@ from gadengine.machine.parts import on_threads, slices
 _CACHE_LINE = 64
 
 
-def _compiled(function: Callable[..., Any], allocates: bool) -> Callable[..., Any]:
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": allocates}
-    options |= {"fastmath": {"reassoc", "contract"}, "no_cfunc_wrapper": True}
+def _compiled(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+    options |= {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
     try:
-        return numba.njit(function, cache=True, **options)
+        return numba.njit(function, no_cfunc_wrapper=True, **{"cache": True} | options)
     except RuntimeError:  # no folder can hold the cache, so each process compiles for itself
-        return numba.njit(function, **options)
+        return numba.njit(function, no_cfunc_wrapper=True, **options)
 
 
-kernel = partial(_compiled, allocates=False)
+kernel = partial(_compiled, _nrt=False)
 """It makes no arrays, so it counts no references, for which threads would contend."""
-allocating_kernel = partial(_compiled, allocates=True)
+allocating_kernel = partial(_compiled, _nrt=True)
+subroutine = partial(kernel, cache=False, forceinline=True, no_cpython_wrapper=True)
+"""For kernels to call, and never Python. It becomes part of them."""
 
 
 def in_parallel(work: Callable[..., Any], size: int, *args: Any, grain: int = 4096) -> list[Any]:
@@ -53,7 +54,7 @@ def prefetch(_: Any, array: Any, position: Any) -> Any:
     return numba.void(array, position), emit
 
 
-@kernel
+@subroutine
 def random_below(bound: int, seed: int, counter: int) -> int:
     """SplitMix64 (Steele et al., 2014) of a counter, so threads need share no state."""
     z = np.uint64(seed) + np.uint64(counter) * np.uint64(0x9E3779B97F4A7C15)
@@ -62,7 +63,7 @@ def random_below(bound: int, seed: int, counter: int) -> int:
     return int(np.int64(((z >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32)))
 
 
-@kernel
+@subroutine
 def first_from(values: np.ndarray, low: int, high: int, least: float) -> int:
     """The first position in a sorted stretch whose value is at least this; else its end."""
     while low < high:
@@ -74,7 +75,7 @@ def first_from(values: np.ndarray, low: int, high: int, least: float) -> int:
     return low
 
 
-@kernel
+@subroutine
 def linked(indptr: np.ndarray, indices: np.ndarray, u: int, v: int) -> bool:
     """Whether v is in u's sorted row."""
     at = first_from(indices, indptr[u], indptr[u + 1], v)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gadengine.kernels.books import RARE, SUM, TIME, Motifs, Notes, note
-from gadengine.kernels.kernel import first_from, kernel, prefetch
+from gadengine.kernels.kernel import first_from, kernel, prefetch, subroutine
 from gadengine.machine.parts import slices, spread
 
 _NEAR = 32  # the rows of an account that are looked at, on either side in time
@@ -103,7 +103,7 @@ def _loops(
                 latest[far], number = number, number + 1
 
 
-@kernel
+@subroutine
 def _fetch_ahead(rows: Contacts, rank: np.ndarray, at: int) -> None:
     further = rows.other[min(at + 2 * _AHEAD, len(rows.other) - 1)]
     prefetch(rows.indptr, further)
@@ -114,7 +114,7 @@ def _fetch_ahead(rows: Contacts, rank: np.ndarray, at: int) -> None:
     prefetch(rows.high, start)
 
 
-@kernel
+@subroutine
 def _judge(rows: Contacts, loop: np.ndarray, node: int, onward: float, notes: Notes) -> None:
     """A row's ends have so many rows onward, and each two of those meet once in all rows."""
     first, last, least, most = 1.0, 0.0, 1.0, 0.0

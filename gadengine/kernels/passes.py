@@ -1,11 +1,9 @@
 """Money that is passed on. Its nats are -log of how many as good a pass a row has by chance."""
 
-import math
-
 import numpy as np
 
 from gadengine.kernels.books import RARE, SUM, TIME, Book, Motifs, Notes, note
-from gadengine.kernels.kernel import kernel
+from gadengine.kernels.kernel import kernel, subroutine
 
 _NEAR = 32  # the rows of an account that are looked at, on either side in time
 _LEAST_PART, _LEAST_KEPT, _MOST_KEPT = 1 / 30, 0.7, 1.01  # as shares of the sum that is passed on
@@ -34,32 +32,43 @@ def _passes(came: Book, left: Book, lists: np.ndarray, notes: Notes) -> None:
                 if count and not _is_part(came, earlier, last):
                     continue
                 ins[count], count, total = earlier, count + 1, total + came.amount[earlier]
-                gathered = _as_soon(came, node, ins[1:count], came, last) if count > 1 else 1.0
+                gathered = _as_soon(came, node, ins[1:count], came, last, 1.0) if count > 1 else 1.0
                 if count > 1 and gathered == 1:
                     break
-                chance, number = _onward(came, last, total, left, node, following, outs)
-                if number and count > 1:
-                    chance *= count * gathered * (1 - np.log(gathered))
-                if chance < least:
-                    least, size = chance, count + number
+                rarity = count * gathered * (1 - np.log(gathered)) if count > 1 else 1.0
+                bar = min(least / rarity, 1)
+                chance, number = _onward(came, last, total, left, node, following, bar, outs)
+                if number:
+                    least, size = chance * rarity, count + number
                     for at in range(size):
                         best[at] = came.row[ins[at]] if at < count else left.row[outs[at - count]]
             if size:
                 note(notes, best[:size], -np.log(max(least, 1e-300)))
 
 
-@kernel
+@subroutine
 def _is_part(came: Book, at: int, last: int) -> bool:
     alike = came.amount[last] / _UNEVEN <= came.amount[at] <= came.amount[last] * _UNEVEN
     return alike and came.currency[at] == came.currency[last] and not came.standing[at]
 
 
-@kernel
+@subroutine
 def _onward(
-    came: Book, last: int, total: float, left: Book, node: int, following: int, outs: np.ndarray
+    came: Book,
+    last: int,
+    total: float,
+    left: Book,
+    node: int,
+    following: int,
+    bar: float,
+    outs: np.ndarray,
 ) -> tuple[float, int]:
-    """The least chance of a sum's leaving as it did, whole or in parts. The rows go to ``outs``."""
-    least, whole, number, count, spent = 1.0, -1, 0, 0, 0.0
+    """The least chance of a sum's leaving as it did, whole or in parts, if that is under the bar.
+
+    The rows go to ``outs``.
+    """
+    joint_bar = bar / (1 - np.log(bar))
+    least, whole, number, count, spent = bar, -1, 0, 0, 0.0
     for out in range(following, min(following + _NEAR, left.indptr[node + 1])):
         share = left.amount[out] / total
         if not _LEAST_PART <= share <= _MOST_KEPT or left.other[out] == came.other[last]:
@@ -70,14 +79,17 @@ def _onward(
         if share >= _LEAST_KEPT:
             # Where many pay the same sum, agreeing on it says little.
             common = (left.high[out, SUM] - left.low[out, SUM]) / left.high[out, SUM]
-            soon = _as_soon(left, node, outs[count : count + 1], came, last)
-            chance = _joint(soon, share, np.float64(common))
+            close = _as_close(share, np.float64(common))
+            soon = _as_soon(left, node, outs[count : count + 1], came, last, joint_bar / close)
+            chance = _joint(soon, close)
             if chance < least:
                 least, whole, number = chance, out, 1
         if not left.standing[out] and spent + share <= _MOST_KEPT:
             count, spent = count + 1, spent + share
             if count > 1 and spent >= _LEAST_KEPT:
-                chance = count * _joint(_as_soon(left, node, outs[:count], came, last), spent, 0.0)
+                close = _as_close(spent, 0.0)
+                soon = _as_soon(left, node, outs[:count], came, last, joint_bar / close / count)
+                chance = count * _joint(soon, close)
                 if chance < least:
                     least, whole, number = chance, -1, count
     if whole >= 0:
@@ -85,9 +97,12 @@ def _onward(
     return least, number
 
 
-@kernel
-def _as_soon(side: Book, node: int, taken: np.ndarray, came: Book, last: int) -> float:
-    """The chance of as many rows as large as these, as near in time to the last row in."""
+@subroutine
+def _as_soon(side: Book, node: int, taken: np.ndarray, came: Book, last: int, bar: float) -> float:
+    """The chance of as many rows as large as these, as near in time to the last row in.
+
+    It is 1 where a first look shows that it cannot be under the bar.
+    """
     begin, end, number = side.indptr[node], side.indptr[node + 1], len(taken)
     far = taken[number - 1]
     lag = max(side.high[far, TIME], came.high[last, TIME])
@@ -95,21 +110,33 @@ def _as_soon(side: Book, node: int, taken: np.ndarray, came: Book, last: int) ->
     rarest, own = 0.0, 1 - number
     for at in range(number):
         rarest = max(rarest, side.high[taken[at], SUM])
-    if lag * (end - begin) * rarest >= number:
+    if _at_least(number, lag * (end - begin) * rarest) >= min(bar, 1):
         return 1.0
     # The account's own habits count, if larger than the graph's. A payroll keeps to its dates.
     start, stop = max(far - _NEAR, begin), min(far + _NEAR, end)
     for at in range(start, stop):
         is_habit = (side.other[at] != side.other[far]) & ~side.standing[at]
         own += (side.high[at, SUM] <= rarest) & is_habit
-    expected = lag * (end - begin) * max(own / (stop - start), rarest)
+    return _at_least(number, lag * (end - begin) * max(own / (stop - start), rarest))
+
+
+@subroutine
+def _at_least(number: int, expected: float) -> float:
+    """A bound on a Poisson tail: expected^number / number!."""
     if expected >= number:
         return 1.0
-    return max(min(np.exp(number * np.log(expected) - math.lgamma(number + 1)), 1), 1e-300)
+    chance = 1.0
+    for nth in range(1, number + 1):
+        chance *= expected / nth
+    return max(min(chance, 1), 1e-300)
 
 
-@kernel
-def _joint(soon: float, kept: float, common: float) -> float:
+@subroutine
+def _as_close(kept: float, common: float) -> float:
+    return min(max(2 * abs(1 - kept), 2 * _EXACT, common), 1)
+
+
+@subroutine
+def _joint(soon: float, close: float) -> float:
     """That the product of two chances is this small: of the timing, and of so close a sum."""
-    area = soon * min(max(2 * abs(1 - kept), 2 * _EXACT, common), 1)
-    return area * (1 - np.log(area)) if soon < 1 else 1.0
+    return soon * close * (1 - np.log(soon * close)) if soon < 1 else 1.0

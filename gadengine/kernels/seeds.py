@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gadengine.kernels.kernel import kernel, prefetch
+from gadengine.kernels.kernel import kernel, prefetch, subroutine
 from gadengine.machine.parts import slices, spread
 from gadengine.machine.scratch import on_disk
 
@@ -115,7 +115,7 @@ def _best_partners(
         floor += end - begin
 
 
-@kernel
+@subroutine
 def _excess(seen: int, expected: float) -> float:
     """The Poisson log-likelihood ratio of seeing more than expected."""
     return seen * np.log(seen / expected) - seen + expected if seen > expected else 0.0

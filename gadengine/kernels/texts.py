@@ -19,6 +19,27 @@ def hash_texts(offsets: np.ndarray, data: np.ndarray, seed: int, hashes: np.ndar
         hashes[text] = z
 
 
+@kernel
+def are_same(
+    offsets: np.ndarray,
+    data: np.ndarray,
+    numbers: np.ndarray,
+    starts: np.ndarray,
+    known: np.ndarray,
+) -> bool:
+    """Whether each text is the ``known`` one of its number."""
+    same = True
+    for text in range(len(numbers)):
+        prefetch(starts, numbers[min(text + 2 * _AHEAD, len(numbers) - 1)])
+        prefetch(known, starts[numbers[min(text + _AHEAD, len(numbers) - 1)]])
+        start, length = starts[numbers[text]], offsets[text + 1] - offsets[text]
+        if starts[numbers[text] + 1] - start != length:
+            return False
+        for at in range(length):
+            same &= data[offsets[text] + at] == known[start + at]
+    return same
+
+
 class Numbering:
     """Numbers keys in order of appearance. Very rarely, two keys get one number."""
 

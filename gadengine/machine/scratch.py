@@ -3,13 +3,14 @@
 The files are mapped: the arrays work as any other, and the system pages them in and out.
 """
 
+import ctypes
 import mmap
 import sys
 import tempfile
 import threading
 import weakref
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -29,30 +30,32 @@ class Spool:
     closed = False  # Arrow asks
 
     def __init__(self) -> None:
-        self._file, self._size = tempfile.SpooledTemporaryFile(), 0  # noqa: SIM115
+        self._held: list[Any] = []
+        self._file: IO[bytes] | None = None
+        self._size = 0
 
     def write(self, data: Any) -> None:
+        self._held.append(data)
         self._size += len(data)
-        try:
-            if self._size > LARGE:
-                self._file.rollover()
-            self._file.write(data)
-            self._file.flush()
-        except OSError as error:
-            raise InputError(
-                f"Working files cannot be written in {tempfile.gettempdir()}: {error.strerror}. "
-                "Make room there, or name another folder in the variable TMPDIR."
-            ) from error
+        if self._size > LARGE:
+            try:
+                self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
+                self._file.writelines(self._held)
+                self._file.flush()
+            except OSError as error:
+                raise InputError(
+                    f"Working files cannot be written in {tempfile.gettempdir()}: {error.strerror}."
+                    " Make room there, or name another folder in the variable TMPDIR."
+                ) from error
+            self._held.clear()
 
     def content(self) -> mmap.mmap | bytearray:
-        with self._file as file:
-            file.seek(0)
-            if self._size <= LARGE:
-                return bytearray(file.read())
-            _allow_many_files()
-            with _lock:
-                _maps.add(mapped := mmap.mmap(file.fileno(), 0))
-            return mapped
+        if self._file is None:
+            return bytearray().join(self._held)
+        _allow_many_files()
+        with self._file, _lock:
+            _maps.add(mapped := mmap.mmap(self._file.fileno(), 0))
+        return mapped
 
 
 def release() -> None:
@@ -60,6 +63,14 @@ def release() -> None:
     with _lock:
         for mapped in _maps if hasattr(mmap, "MADV_DONTNEED") else ():
             mapped.madvise(mmap.MADV_DONTNEED)
+
+
+def tidy() -> None:
+    """Between stages, also hand back the memory that allocators keep for later."""
+    release()
+    pa.default_memory_pool().release_unused()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def on_disk(values: np.ndarray) -> np.ndarray:

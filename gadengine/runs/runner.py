@@ -22,7 +22,7 @@ from gadengine.features import Features
 from gadengine.graph import ANOMALOUS, TEST, UNASSIGNED, Graph, view_of
 from gadengine.graph.splits import Supervision
 from gadengine.kernels.devices import choose
-from gadengine.machine.scratch import release
+from gadengine.machine.scratch import tidy
 from gadengine.options import RunOptions
 from gadengine.runs.blend import choose_blend
 from gadengine.runs.groups import group_table
@@ -127,7 +127,7 @@ class Runner:
         found = checked(name, working.examine(graph), graph)
         self._record(name, found, _settings(detector), time.perf_counter() - start)
         self.fitted[name] = working.using()
-        release()
+        tidy()
         report(1)
 
     def _record(

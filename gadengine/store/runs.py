@@ -10,6 +10,7 @@ import os
 import re
 import secrets
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -20,7 +21,6 @@ import pandas as pd
 import pyarrow as pa
 
 from gadengine.errors import InputError
-from gadengine.machine.parts import on_threads
 from gadengine.machine.scratch import release
 from gadengine.package import VERSION
 from gadengine.review.story import period
@@ -143,7 +143,10 @@ def _stage(run: Run, data: Path) -> None:
 
     tables = tables_of(run)
     files = {f"{name}.arrow": table for name, table in tables.items()}
-    list(on_threads(write, list(files)))
+    with ThreadPoolExecutor(1) as pool:  # it takes Python's time, and writing the system's
+        pool.submit(getattr, run.graph, "fingerprint")
+        for name in list(files):
+            write(name)
     _share(data.absolute())
     makers = [run.scores, run.substructures, run.members, *[run.rows] * run.has_rows]
     for name, make in zip(_FOR_PEOPLE, makers, strict=False):

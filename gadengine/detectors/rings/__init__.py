@@ -20,6 +20,7 @@ from gadengine.detectors.rings.scene import Scene
 from gadengine.detectors.rings.schemes import pointedness, searches_of, whole_schemes
 from gadengine.detectors.rings.scores import either, row_scores, weight
 from gadengine.graph import Graph
+from gadengine.machine.scratch import tidy
 from gadengine.options import option
 
 _COLUMNS = ["kind", "evidence", "false_alarms", "topology"]
@@ -50,8 +51,14 @@ class Rings(Detector):
         likeness = learn_likeness(scene)
         self.report(0.2)
         nodes = oddness(scene, likeness)
+        searches, circle = self._by_links(scene, likeness), None
+        del likeness
+        tidy()
         ledger = Ledger(scene) if self.flows and graph.has_flows else None
-        groups, circle = self._proposals(scene, likeness, ledger), None
+        for search in () if ledger is None else searches_of(ledger, self.most_groups):
+            self.report(0.8)
+            searches.append(search)
+        groups = self._proposals(searches)
         if ledger is not None:
             groups, circle = whole_schemes(ledger, groups)
         groups = sorted(groups, key=lambda group: -round(group["surprise"], 3))[: self.most_groups]
@@ -73,7 +80,7 @@ class Rings(Detector):
             tables["rows"] = row_scores(ledger, nodes, groups, circle)
         return Detection(nodes.take(scene.place).reset_index(drop=True), tables)
 
-    def _proposals(self, scene: Scene, likeness: Likeness, ledger: Ledger | None) -> list[Proposal]:
+    def _by_links(self, scene: Scene, likeness: Likeness) -> list[list[Proposal]]:
         searches = [shared_profiles(scene)]
         clones = np.zeros(len(scene), bool)
         for farm in searches[0]:
@@ -81,10 +88,12 @@ class Rings(Detector):
         likeness = likeness.without(clones)
         searches += shared_identifiers(scene)
         for layer in layers_of(scene):
-            self.report(0.5)
+            self.report(0.4)
             searches.append(dense_groups(layer, likeness))
-        self.report(0.8)
-        searches += () if ledger is None else searches_of(ledger, self.most_groups)
+        self.report(0.6)
+        return searches
+
+    def _proposals(self, searches: list[list[Proposal]]) -> list[Proposal]:
         price = np.log(len(searches))  # each search has false alarms of its own
         proposals = [
             group | {"surprise": group["surprise"] - price}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -105,8 +106,8 @@ def distinct(proposals: Iterable[Proposal], merit: Callable[[Proposal], float]) 
     groups_of: dict[int, list[int]] = {}
     for proposal in sorted(proposals, key=lambda p: (-round(merit(p), 3), -len(p["nodes"]))):
         nodes = proposal["nodes"].tolist()
-        shared = Counter(group for node in nodes for group in groups_of.get(node, ()))
-        if all(2 * count <= len(nodes) for count in shared.values()):
+        shared = Counter(chain.from_iterable(filter(None, map(groups_of.get, nodes))))
+        if 2 * max(shared.values(), default=0) <= len(nodes):
             for node in nodes:
                 groups_of.setdefault(node, []).append(len(kept))
             kept.append(proposal)

@@ -11,8 +11,9 @@ from gadengine.detectors.rings.calibration import Proposal, calibrated
 from gadengine.detectors.rings.layers import Layer
 from gadengine.detectors.rings.likeness import Likeness
 from gadengine.graph.links import link_ends, node_blocks, slots_of
-from gadengine.kernels.dense_groups import Found, find_groups, starters, surroundings
+from gadengine.kernels.dense_groups import Found, find_groups, starters
 from gadengine.kernels.seeds import Links, find_seeds
+from gadengine.kernels.surroundings import surroundings
 from gadengine.machine.parts import on_threads
 from gadengine.machine.scratch import release, stacked_columns
 
@@ -56,20 +57,18 @@ def _less_community(
     groups: Iterator[Found], layer: Layer, likeness: Likeness, cosines: np.ndarray
 ) -> Iterator[Proposal]:
     """Each with the evidence that is left once shared contacts and likeness have had their say."""
-    ties, marks = layer.ties, np.zeros(len(layer.activity), np.int32)
+    ties = layer.ties
     degree = np.diff(ties.indptr)
     pull = (np.maximum(layer.activity, degree) - 1) / layer.ends * layer.across
     usual_degree = np.median(degree[degree > 0]) if ties.nnz else 1
-    for found in groups:
-        nodes = found.nodes[np.lexsort((found.nodes, found.sides))]
-        first_side = len(nodes) - int(found.sides.sum())
-        if not layer.counts(nodes, found.links):
-            continue
-        cosine, outward, closeness = surroundings(
-            ties.indptr, ties.indices, cosines, pull, nodes, first_side, marks
-        )
+    counted = [found for found in groups if layer.counts(found.nodes, found.links)]
+    around = surroundings(ties, cosines, pull, counted).tolist()
+    release()
+    for found, (cosine, outward, closeness) in zip(counted, around, strict=True):
+        nodes, first_side = found.nodes, found.first_side
         alike = likeness.share(cosine / found.links, found.links)
-        peers = max(np.split(nodes, [first_side]), key=lambda side: np.sum(side < layer.nodes))
+        sides = nodes[:first_side], nodes[first_side:]
+        peers = max(sides, key=lambda side: side.searchsorted(layer.nodes))
         if first_side < len(nodes):  # a block's members have their like on their own side
             alike = max(alike, likeness.share(likeness.among(peers), len(peers)))
         if clones := likeness.are_clones(peers[peers < layer.nodes]):

@@ -63,7 +63,7 @@ class Likeness(NamedTuple):
         """Whether over a household are nearer than friends in most columns where friends differ."""
         if len(nodes) <= constants.HOUSEHOLD:
             return False
-        apart = np.sqrt(2 * self.profile[nodes].var(axis=0))
+        apart = np.sqrt(2 * self.profile.take(nodes, 0).var(axis=0))
         return bool(2 * np.count_nonzero(apart < self.near) > np.count_nonzero(self.near))
 
     @property

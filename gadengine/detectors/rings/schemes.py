@@ -13,13 +13,14 @@ from gadengine.detectors.rings.ledger import Ledger
 from gadengine.detectors.rings.partition import circle_schemes
 from gadengine.detectors.rings.structuring import structuring
 from gadengine.detectors.rings.webs import webs
-from gadengine.machine.scratch import release
+from gadengine.machine.scratch import release, tidy
 
 _SAME = 0.75  # of a dense group's rows
 
 
 def searches_of(ledger: Ledger, most: int) -> Iterator[list[Proposal]]:
     yield from fans_and_cycles(ledger, most)
+    tidy()
     if ledger.scene.time is not None:
         yield from webs(ledger, most)
     if ledger.scene.amount is not None:
