@@ -7,6 +7,7 @@ run: .venv/installed
 	$(BIN)/streamlit run dashboard/app.py
 
 test: .venv/dev-installed
+	@test -d .venv/node_modules/oidc-provider || ! command -v npm || npm install --silent --no-save --prefix .venv oidc-provider@8
 	@command -v chromium || command -v chromium-browser || command -v google-chrome || $(BIN)/playwright install chromium
 	$(BIN)/pytest
 

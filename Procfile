@@ -1,1 +1,1 @@
-web: streamlit run dashboard/app.py --server.port=$PORT --server.address=0.0.0.0 --server.allowedHosts="${ALLOWED_HOST:-*}" --server.headless=true --server.maxUploadSize=${MAX_UPLOAD_MB:-500} --client.showErrorDetails=none
+web: python -m gadengine serve --port $PORT

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from shlex import quote, split
 from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import Browser, Locator, Page, Position, sync_playwright
@@ -20,16 +21,24 @@ APP = Path(__file__).parents[1] / "dashboard" / "app.py"
 class Server:
     """`streamlit run dashboard/app.py` on a free loopback port, with its data in ``home``."""
 
-    def __init__(self, home: Path, **environment: str) -> None:
+    def __init__(self, home: Path, command: str = "", **environment: str) -> None:
+        """Another ``command`` runs in ``home``, with its port in place of $PORT."""
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
-        self.environment = os.environ | environment | {"GADENGINE_HOME": str(home)}
+        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+        own = {"GADENGINE_HOME": str(home), "PATH": path}
+        self.environment = os.environ | environment | own
+        self._command = (
+            command or f"streamlit run {quote(str(APP))} --server.port=$PORT --server.headless=true"
+        )
+        self._folder = home if command else None
 
     def __enter__(self) -> "Server":
-        options = f"--server.port={self.port}", "--server.headless=true"
-        command = [sys.executable, "-m", "streamlit", "run", str(APP), *options]
-        self.process = subprocess.Popen(command, env=self.environment, stdout=subprocess.DEVNULL)
+        command = split(self._command.replace("$PORT", str(self.port)))
+        self.process = subprocess.Popen(
+            command, cwd=self._folder, env=self.environment, stdout=subprocess.DEVNULL
+        )
         for _ in range(1200):
             with socket.socket() as probe:
                 if probe.connect_ex(("127.0.0.1", self.port)) == 0:

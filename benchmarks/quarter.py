@@ -30,7 +30,7 @@ def write_quarter(accounts: int, rows: int, folder: Path, seed: int = 0) -> None
         return np.array([accounts * rng.random(count) ** skew for skew in (1.5, 2.5)], np.int32)
 
     regulars = pairs(int(rows * REGULAR_SHARE / PAYMENTS_A_REGULAR))
-    usual = rng.lognormal(4, 1.1, regulars.shape[1]).astype(np.float32)
+    usual = rng.lognormal(4, 1.1, len(regulars[0]))
     members = rng.choice(np.arange(accounts // 2, accounts), (CYCLES, HOPS), replace=False)
     planted = _cycles(members, rng)
     for day in range(DAYS):

@@ -21,6 +21,7 @@ _HOMES = {
     "store.library": ["Library"],
     "store.runs": ["load_run", "save_run"],
     "store.verdicts": ["Verdicts"],
+    "execution.cluster": ["on_cluster"],
     "experiments.injection": ["inject"],
     "experiments.sample": ["sample_graph"],
     "experiments.studies": ["run_studies"],

@@ -12,6 +12,7 @@ from frame import address, analyses, jobs, text
 from frame.header import View, header, header_for
 from gadengine.detectors.arise import Arise
 from gadengine.detectors.registry import kind_of
+from gadengine.execution import tasks
 from gadengine.exports.drawing import draw
 from gadengine.review.insides import region_tree, score_plane
 from gadengine.review.queues import known_bad
@@ -112,21 +113,23 @@ def regions(view: View) -> None:
         text.muted(" ".join(drawing.notes))
 
 
-def offer(run: Run) -> None:
+def offer() -> None:
     header(controls=False)
     if address.get("job"):
         text.notice("ARISE's results will appear here if it is part of the run under way.")
         return
     text.notice("ARISE is not part of this run. It needs no labels.")
     if st.button("Run ARISE on this graph", type="primary"):
-        jobs.start_analysis(partial(gadengine.add_detectors, run, Arise()), "arise", interim=False)
+        jobs.start_analysis(
+            partial(tasks.add_to, analyses.folder(), Arise.name), "arise", interim=False
+        )
 
 
 def show() -> None:
     run = analyses.current()
     columns = [name for name in run.detections if kind_of(name) == Arise.name]
     if not columns:
-        offer(run)
+        offer()
         return
     view = header_for(run, columns, address.choice("ranking", columns))
     left, right = st.columns([5, 6], gap="large")

@@ -1,28 +1,22 @@
 """Planted anomalies, the papers' studies, and public data sets."""
 
 import io
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
-import gadengine
 from charts.studies import study_chart
 from charts.theme import METRICS
-from frame import jobs, text, visitor
+from frame import analyses, jobs, text, visitor
 from frame.header import header
-from gadengine.detectors.registry import default_detectors
 from gadengine.errors import InputError
-from gadengine.experiments.datasets import DATASETS, load_dataset
-from gadengine.experiments.injection import inject
-from gadengine.experiments.studies import STUDIES, best_alphas, run_studies
+from gadengine.execution import tasks
+from gadengine.experiments.datasets import DATASETS
+from gadengine.experiments.studies import STUDIES, best_alphas
 from gadengine.graph import Graph
 from gadengine.options import Injection
 from gadengine.options.planting import EVASIONS, SCHEMES
-from gadengine.runs.run import Run
 from gadengine.store.files import write_csv
-from gadengine.store.library import data_folder
 from panels.options import option_form
 from panels.widgets import chart
 
@@ -45,13 +39,9 @@ def planting(graph: Graph) -> None:
     if not wanted:
         return
     try:
-        planted = replace(inject(graph, Injection(**recipe)), title=f"{graph.title} (test copy)")
+        jobs.start_analysis(partial(tasks.plant_in, analyses.folder(), Injection(**recipe)))
     except InputError as error:
         text.problem(str(error))
-    else:
-        jobs.start_analysis(
-            partial(gadengine.detect, planted, default_detectors(False, thorough=True))
-        )
 
 
 def public_data() -> None:
@@ -59,17 +49,11 @@ def public_data() -> None:
     with st.container(horizontal=True):
         name = st.selectbox("Data set", DATASETS, label_visibility="collapsed")
         wanted = st.button("Fetch and analyse")
-
-    def analyse(**options: Any) -> Run:
-        graph = load_dataset(name, data_folder() / "datasets")
-        detectors = default_detectors(graph.labels is not None, thorough=True)
-        return gadengine.detect(graph, detectors, **options)
-
     if wanted:
-        jobs.start_analysis(analyse)
+        jobs.start_analysis(partial(tasks.fetch, name))
 
 
-def studies(graph: Graph) -> None:
+def studies() -> None:
     text.heading(
         "The papers' studies",
         "On this graph's labels; if it has none, on anomalies planted afresh for each seed.",
@@ -83,7 +67,7 @@ def studies(graph: Graph) -> None:
         )
         seeds = st.number_input("Seeds", 1, 10, 3, width=130)
         if st.button("Run the study", type="primary"):
-            jobs.start("study", lambda job: run_studies(graph, [name], seeds, progress=job.report))
+            jobs.start("study", partial(tasks.study, analyses.folder(), name, seeds))
     job = jobs.watched("study")
     if job is None:
         return
@@ -119,6 +103,9 @@ def studies(graph: Graph) -> None:
 
 def show() -> None:
     graph = header(controls=False).run.graph
+    if analyses.is_provisional():
+        text.notice("Experiments on this graph can start once its run has finished.")
+        return
     left, right = st.columns([2, 3], gap="medium")
     with left, st.container(border=True):
         planting(graph)
@@ -126,7 +113,7 @@ def show() -> None:
         with left, st.container(border=True):
             public_data()
     with right, st.container(border=True):
-        studies(graph)
+        studies()
 
 
 show()

@@ -100,6 +100,8 @@ def show() -> None:
     for note in run.notes:
         if not note.startswith(PLACED):
             text.muted(note)
+    if device := run.settings.get("ran_on"):
+        text.muted(f"Computed in {sum(run.seconds.values()):,.1f} s on {device}.")
     with st.expander("What was read"):
         text.bullets(describe(run.graph))
 

@@ -95,7 +95,7 @@ def entry(run_id: str, name: str, about: str, library: Library | None = None) ->
 def saved_runs() -> None:
     library = visitor.library()
     runs = library.runs()
-    where = "Only you see these." if visitor.hosted() else f"Kept in {library.root}."
+    where = visitor.allowance() if visitor.hosted() else f"Kept in {library.root}."
     text.heading("Saved runs", f"They reopen without retraining. {where}", 2)
     if analyses.given_folder():
         entry(analyses.GIVEN, "The run named on the command line", analyses.given_folder() or "")

@@ -1,7 +1,7 @@
 """From files to a run: preview, column roles, the account of the import, settings."""
 
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import streamlit as st
@@ -10,24 +10,22 @@ import gadengine
 from frame import jobs, text, visitor
 from gadengine.detectors.contract import Detector
 from gadengine.detectors.registry import DETECTORS, default_detectors, title
-from gadengine.errors import InputError
+from gadengine.execution import tasks
+from gadengine.execution.jobs import Job
 from gadengine.graph import Graph
 from gadengine.io import (
-    AmbiguousInput,
-    Preview,
-    Question,
     ReadOptions,
     Upload,
-    describe,
-    preview,
-    read_graph,
 )
 from gadengine.options import RunOptions, options_of
 from gadengine.runs.plan import estimate_memory, free_name
+from gadengine.store.graphs import load_graph
+from gadengine.store.projects import Placement
 from gadengine.wording import listing
 from panels.options import option_form
 from panels.roles import questions, roles
 
+_BRIEF = 3  # seconds of reading that need no progress bar
 _FILES = {
     "Rows, or a graph": (
         "One or more tables as CSV, Excel, Parquet or JSON Lines; or GraphML, GEXF, GML, "
@@ -38,27 +36,37 @@ _FILES = {
 }
 
 
-def attempt(files: list[Any], options: ReadOptions) -> tuple[Preview, Graph | None]:
+@dataclass
+class Import:
+    """The reading of these files with these choices."""
+
+    key: Any
+    job: Job
+    folder: tasks.Folder
+
+    @cached_property
+    def graph(self) -> Graph:
+        return load_graph(self.folder.path)
+
+
+def start_import(key: Any, files: list[Any], options: ReadOptions) -> Import:
     edges = [Upload(file.name, file.getvalue()) for file in files[0]]
     nodes, labels = (file and Upload(file.name, file.getvalue()) for file in files[1:])
-    found = Preview()
-    try:
-        found = preview(edges, nodes, labels, options)
-        if found.questions or found.problem:
-            return found, None
-        return found, read_graph(edges, nodes, labels, options)
-    except AmbiguousInput as doubt:
-        return replace(
-            found, questions=[Question(doubt.question, doubt.option, doubt.choices)]
-        ), None
-    except InputError as error:
-        return replace(found, problem=str(error)), None
+    folder = tasks.Folder()
+    work = partial(tasks.read, visitor.library(), (edges, nodes, labels), options, folder)
+    return Import(key, jobs.queue(jobs.READING).submit(visitor.owner(), work), folder)
 
 
-def belonging(graph: Graph) -> tuple[str | None, str | None]:
+def drop_import() -> None:
+    if (old := st.session_state.pop("import", None)) is not None:
+        jobs.queue(jobs.READING).stop(old.job)
+        old.job.ended.wait(2)
+
+
+def belonging(graph: Graph, placed: Placement) -> tuple[str | None, str | None]:
     """The name of the project to join or start, and any run whose model is to score it."""
     library = visitor.library()
-    placed, names = library.placement(graph), library.projects()["project"].tolist()
+    names = library.projects()["project"].tolist()
     if not names:
         return None, None
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -95,8 +103,9 @@ def belonging(graph: Graph) -> tuple[str | None, str | None]:
     return project, model
 
 
-def settings(graph: Graph) -> None:
-    library, (project, model) = visitor.library(), belonging(graph)
+def settings(read: Import) -> None:
+    library, graph = visitor.library(), read.graph
+    project, model = belonging(graph, read.job.result.placement)
     usual = default_detectors(library.can_learn(graph, project), thorough=True)
     bar = st.container(horizontal=True, vertical_alignment="center")
     wanted = bar.button("Run", type="primary", icon=":material/play_arrow:")
@@ -112,8 +121,10 @@ def settings(graph: Graph) -> None:
         )
     if wanted:
         del st.session_state["import"]
-        chosen = {"model": library.load(model)} if model else {"detectors": detectors}
-        jobs.start_analysis(partial(library.detect, graph, project=project, **chosen, **options))
+        chosen = {"model": model} if model else {"detectors": detectors}
+        jobs.start_analysis(
+            partial(tasks.detect_in, read.folder, project=project, **chosen, **options)
+        )
 
 
 def _with_settings(name: str) -> Detector:
@@ -152,7 +163,9 @@ def show() -> None:
         )
     ]
     if not files[0]:
-        st.session_state.pop("import", None)
+        drop_import()
+        jobs.queue(jobs.READING).warm_up(tasks.load_reader)
+        jobs.queue(jobs.RUNNING).warm_up(tasks.load_engine)
         return
     identity = {
         role: {file.file_id for file in own if file}
@@ -162,22 +175,31 @@ def show() -> None:
     }
     choices = kept_choices(identity)
     key = identity, dict(choices)
-    if st.session_state.get("import", [None])[0] != key:
-        st.session_state.pop("import", None)
-        with st.spinner("Reading"):
-            st.session_state["import"] = key, *attempt(files, ReadOptions(**choices))
-    _, found, graph = st.session_state["import"]
+    if "import" not in st.session_state or st.session_state["import"].key != key:
+        drop_import()
+        st.session_state["import"] = start_import(key, files, ReadOptions(**choices))
+    job = (read := st.session_state["import"]).job
+    with st.spinner("Reading"):
+        job.ended.wait(_BRIEF)
+    if not job.done:
+        jobs.progress(job, lane=jobs.READING)
+        return
+    if job.error:
+        text.problem(job.error)
+        st.button("Read again", on_click=drop_import)
+        return
 
+    found = job.result.found
     with st.container():
         if found.problem:
             text.problem(found.problem)
         questions(found, choices)
-        if graph is not None:
+        if job.result.account:
             with st.container(border=True):
-                summary, *account = describe(graph)
+                summary, *account = job.result.account
                 text.heading(summary)
                 text.bullets(account)
-                settings(graph)
+                settings(read)
     if found.tables:
         roles(found, choices)
     if choices:

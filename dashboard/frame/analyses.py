@@ -1,6 +1,5 @@
 """Opening the analysis that the address names."""
 
-import hashlib
 import os
 from contextlib import suppress
 from dataclasses import replace
@@ -8,14 +7,12 @@ from pathlib import Path
 
 import streamlit as st
 
-import gadengine
 from frame import address, jobs, visitor
-from gadengine.detectors.registry import default_detectors
 from gadengine.errors import InputError
-from gadengine.experiments.sample import sample_files, sample_graph
+from gadengine.experiments.sample import SAMPLE_RUN
 from gadengine.runs.run import Run
-from gadengine.store.library import Library, data_folder
-from gadengine.store.runs import MANIFEST, load_run, read_manifest, save_run
+from gadengine.store.library import Library
+from gadengine.store.runs import load_run, read_manifest
 
 SAMPLE, GIVEN = "sample", "given"
 
@@ -26,18 +23,23 @@ def given_folder() -> str | None:
 
 
 def current() -> Run:
-    if (job := jobs.watched("job")) is not None and job.interim is not None:
-        return job.interim
+    if (job := jobs.watched("job")) is not None and (first := job.interim) is not None:
+        with suppress(InputError):  # the job has ended just now, and taken it along
+            return _load(first, job.id)
+    version = read_manifest(where := folder())["data"]
+    return _filed(visitor.library().root, version, _load(where, version))
+
+
+def folder() -> Path:
     name = address.get("run") or SAMPLE
-    if name == SAMPLE:
-        return _filed(visitor.library().root, SAMPLE, _sample())
-    folder = (
-        Path(given)
-        if name == GIVEN and (given := given_folder())
-        else visitor.library().folder(name)
-    )
-    version = read_manifest(folder)["data"]
-    return _filed(visitor.library().root, version, _load(folder, version))
+    if name == GIVEN and (given := given_folder()):
+        return Path(given)
+    return SAMPLE_RUN if name == SAMPLE else visitor.library().folder(name)
+
+
+def is_provisional() -> bool:
+    """Whether the page shows a job's first ranking, on which no other job can build."""
+    return (job := jobs.watched("job")) is not None and job.interim is not None
 
 
 def _filed(root: Path, version: str, run: Run) -> Run:
@@ -60,16 +62,3 @@ def _filed(root: Path, version: str, run: Run) -> Run:
 @st.cache_resource(max_entries=6, ttl="1h", show_spinner="Opening the run")
 def _load(folder: Path, version_on_disk: str) -> Run:
     return load_run(folder)
-
-
-@st.cache_resource(show_spinner="Analysing the sample and compiling the engine. This happens once.")
-def _sample() -> Run:
-    """Computed by the engine once for each version, then kept."""
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sample_files())).hexdigest()
-    folder = data_folder() / "samples" / f"{gadengine.__version__}-{digest[:12]}"
-    if (folder / MANIFEST).exists():
-        return load_run(folder)
-    run = gadengine.detect(sample_graph(), default_detectors(labelled=True, thorough=True))
-    with suppress(InputError):  # a read-only home costs only the next start's time
-        save_run(run, folder)
-    return run

@@ -1,31 +1,37 @@
 """Starting background work, and showing how far it is."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 import streamlit as st
 
 from frame import address, text, visitor
 from gadengine.detectors.registry import title
 from gadengine.errors import InputError
+from gadengine.execution import tasks
 from gadengine.execution.jobs import Job, JobQueue
+from gadengine.execution.worker import Work
 from gadengine.runs.run import Run
+from gadengine.store import visitors
 from gadengine.wording import count
+
+READING, RUNNING = "reading", "running"
 
 
 @st.cache_resource
-def _queue() -> JobQueue:
+def queue(lane: str) -> JobQueue:
+    """Uploads are read in a lane of their own, so that they need not wait for a run."""
     return JobQueue()
 
 
 def watched(key: str) -> Job | None:
-    return _queue().find(visitor.owner(), address.get(key) or "")
+    return queue(RUNNING).find(visitor.owner(), address.get(key) or "")
 
 
-def start(key: str, work: Callable[[Job], Any]) -> bool:
+def start(key: str, work: Work) -> bool:
     """The job's id goes into the address, where a refresh finds it again."""
     try:
-        address.put(**{key: _queue().submit(visitor.owner(), work).id})
+        address.put(**{key: queue(RUNNING).submit(visitor.owner(), work).id})
     except InputError as error:
         text.problem(str(error))
         return False
@@ -35,14 +41,9 @@ def start(key: str, work: Callable[[Job], Any]) -> bool:
 def start_analysis(
     analyse: Callable[..., Run], page: str = "overview", interim: bool = True
 ) -> None:
-    """``analyse`` takes the options of ``gadengine.detect``. Its run is saved, then opened."""
-    library = visitor.library()
-
-    def work(job: Job) -> str:
-        run = analyse(progress=job.report, interim=job.show if interim else None)
-        job.report("saving", 1)
-        return library.save(run)
-
+    """``analyse`` is as for ``tasks.analyse``. Its run is saved, then opened."""
+    quota = visitors.quota() if visitor.hosted() else None
+    work = partial(tasks.analyse, visitor.library(), analyse, interim, quota)
     if start("job", work):
         st.session_state["again"] = analyse, page, interim
         st.session_state.pop("failed", None)
@@ -93,17 +94,18 @@ def _offer_again() -> None:
 
 
 @st.fragment(run_every=0.5)
-def progress(job: Job, showing_interim: bool = False) -> None:
+def progress(job: Job, showing_interim: bool = False, lane: str = RUNNING) -> None:
     if job.done or (job.interim is not None and not showing_interim):
         st.rerun()
-    if job.cancel.is_set():
+    if job.error:
         words = "Cancelling"
     elif job.stage == "waiting":
-        words = f"Waiting behind {count(_queue().ahead_of(job), 'run')}"
+        ahead = queue(lane).ahead_of(job)
+        words = f"Waiting behind {count(ahead, 'run')}" if ahead else "Loading the engine"
     elif showing_interim:
         words = f"Running: {title(job.stage)}. The first ranking is below."
     else:
         words = f"Running: {title(job.stage)}"
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         st.progress(min(job.share, 1.0), words)
-        st.button("Cancel", key=f"cancel-{job.id}", on_click=job.cancel.set)
+        st.button("Cancel", key=f"cancel-{job.id}", on_click=queue(lane).stop, args=[job])

@@ -4,9 +4,12 @@ import hashlib
 import os
 import re
 import secrets
+import threading
+import time
 
 import streamlit as st
 
+from gadengine.store import visitors
 from gadengine.store.library import Library, data_folder
 
 _COOKIE = "gadengine_visitor"
@@ -30,6 +33,7 @@ def admit() -> None:
     """Know the visitor by their sign-in where one is set up, else by a random cookie."""
     if not hosted():
         return
+    _expire_hourly()
     if st.secrets.load_if_toml_exists() and "auth" in st.secrets:
         if not st.user.is_logged_in:
             st.button("Sign in", type="primary", on_click=st.login)
@@ -42,8 +46,31 @@ def admit() -> None:
         st.session_state["visitor"] = (
             token if re.fullmatch(r"[0-9a-f]{48}", token) else secrets.token_hex(24)
         )
+        st.session_state["anonymous"] = True
+        visitors.note_anonymous_visit(library().root)
     with st.container(key="unseen"):
         _keep_cookie(data={"token": st.session_state["visitor"]})
+
+
+@st.cache_resource(show_spinner=False)
+def _expire_hourly() -> None:
+    def sweep() -> None:
+        while True:
+            time.sleep(3600)
+            visitors.expire(folder)
+
+    visitors.expire(folder := data_folder() / "visitors")
+    threading.Thread(target=sweep, daemon=True).start()
+
+
+def allowance() -> str:
+    """In words."""
+    used, days = visitors.used(library().root), visitors.expiry_days()
+    expiry = f" They and your verdicts are deleted after {days:g} days without a visit."
+    return (
+        f"Only you see these. They take {used / 1e6:,.0f} of your {visitors.quota() / 1e6:,g} MB."
+        + expiry * st.session_state.get("anonymous", False)
+    )
 
 
 def owner() -> str:

@@ -7,10 +7,10 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-import gadengine
-from frame import jobs, text
+from frame import analyses, jobs, text
 from frame.header import View
 from gadengine.errors import InputError
+from gadengine.execution import tasks
 from gadengine.review.cases import case_history, entry_in_words, subject_of
 
 _DOUBLE_CLICK = 0.7  # seconds; its second half would land on the entry that comes up next
@@ -81,9 +81,15 @@ def learning(view: View) -> None:
         args=[lambda: view.verdicts.undo(latest["entry"]) if _once() else None],
         shortcut="U",
     )
-    if st.button("Learn from my verdicts", help="Re-ranks the rest in a new run."):
+    if st.button(
+        "Learn from my verdicts",
+        help="Re-ranks the rest in a new run.",
+        disabled=analyses.is_provisional(),
+    ):
         jobs.start_analysis(
-            partial(gadengine.learn, view.run, view.reviewed), "investigate", interim=False
+            partial(tasks.learn_from, analyses.folder(), view.reviewed),
+            "investigate",
+            interim=False,
         )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -45,7 +46,7 @@ def add_input(parser: ArgumentParser) -> None:
         "graph",
         nargs="+",
         metavar="GRAPH",
-        help="A graph file, tables of rows or their folder, or a data set such as public:cora.",
+        help="A graph file; tables of rows, their folder or a pattern; or public:NAME.",
     )
     group = parser.add_argument_group(
         "input", "Roles are proposed from the data; '' names no column."
@@ -95,6 +96,16 @@ def read_injection(given: Namespace, graph: Graph) -> Injection | None:
 def ratio(text: str) -> tuple[int, int]:
     topology, attribute = text.split(":")
     return int(topology), int(attribute)
+
+
+def add_cluster(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--cluster", metavar="ADDRESS", help="A Ray cluster to work on: HOST:PORT, or auto."
+    )
+
+
+def workplace(given: Namespace) -> AbstractContextManager[None]:
+    return nullcontext() if given.cluster is None else gadengine.on_cluster(given.cluster)
 
 
 def add_run(parser: ArgumentParser) -> None:

@@ -8,12 +8,14 @@ from typing import Any
 
 import gadengine
 from gadengine.cli.arguments import (
+    add_cluster,
     add_input,
     add_options,
     chosen,
     names,
     read_input,
     run_folder,
+    workplace,
 )
 from gadengine.cli.output import progress_bars, say
 from gadengine.detectors.registry import DETECTORS, default_detectors, detector_class, title
@@ -39,6 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="`gadengine detectors` lists the settings.",
     )
     add_options(parser, RunOptions)
+    add_cluster(parser)
     parser.add_argument(
         "--project", metavar="NAME", help="Default: the one that the data continues, or a new one."
     )
@@ -63,22 +66,25 @@ def run(given: Namespace) -> None:
         gadengine.Library(),
         given.model and gadengine.load_run(run_folder(given.model)),
     )
-    with progress_bars() as progress:
-        progress("reading", 0)
-        graph = read_input(given)
-        progress("reading", 1)
+    with workplace(given):
+        with progress_bars() as progress:
+            progress("reading", 0)
+            graph = read_input(given)
+            progress("reading", 1)
         project = {"project": given.project, "informed": not given.no_verdicts}
         detectors = None
         if given.detectors or given.set:
             detectors = _detectors(given, library.can_learn(graph, **project))
-        found = library.detect(
-            graph, detectors, **project, **vars(options), model=model, progress=progress
-        )
-        progress("saving", 0)
-        saved = given.out or library.save(found)
-        if given.out is not None:
-            gadengine.save_run(found, given.out)
-        progress("saving", 1)
+        say(*gadengine.io.describe(graph))
+        with progress_bars() as progress:
+            found = library.detect(
+                graph, detectors, **project, **vars(options), model=model, progress=progress
+            )
+            progress("saving", 0)
+            saved = given.out or library.save(found)
+            if given.out is not None:
+                gadengine.save_run(found, given.out)
+            progress("saving", 1)
     _summarise(found)
     say("", f"Saved. Explore it with: gadengine dashboard {saved}")
 
@@ -115,7 +121,7 @@ def _value(column: str, source: str, setting: str, text: str) -> Any:
 
 
 def _summarise(found: Any) -> None:
-    say(*gadengine.io.describe(found.graph), *found.notes, "", found.describe_ranking())
+    say(*found.notes, "", found.describe_ranking())
     for group in (
         found.substructures()
         .query("status == 'unreviewed' or change == 'changed'")

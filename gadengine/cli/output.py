@@ -11,7 +11,7 @@ from gadengine.detectors.registry import title
 def say(*lines: str) -> None:
     """Control characters in ids and file names must not reach the terminal."""
     for line in lines:
-        print("".join(c if c.isprintable() else repr(c)[1:-1] for c in line))
+        print("".join(c if c.isprintable() else repr(c)[1:-1] for c in line), flush=True)
 
 
 def write(given: Namespace, content: bytes) -> None:

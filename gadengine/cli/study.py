@@ -4,6 +4,7 @@ import io
 from argparse import ArgumentParser, Namespace
 
 from gadengine.cli.arguments import (
+    add_cluster,
     add_injection,
     add_input,
     add_options,
@@ -12,6 +13,7 @@ from gadengine.cli.arguments import (
     names,
     read_injection,
     read_input,
+    workplace,
 )
 from gadengine.cli.output import progress_bars, say, write
 from gadengine.options import RunOptions
@@ -28,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--seeds", type=int, default=3)
     add_options(parser, RunOptions, "device")
+    add_cluster(parser)
     add_output(parser, "FILE.csv", required=False)
 
 
@@ -38,7 +41,7 @@ def run(given: Namespace) -> None:
     if given.out is not None:
         check_new(given.out, b"", given.force)
     graph = read_input(given)
-    with progress_bars() as progress:
+    with workplace(given), progress_bars() as progress:
         results = run_studies(
             graph,
             given.studies,

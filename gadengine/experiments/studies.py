@@ -17,6 +17,7 @@ from gadengine.evaluation.comparison import Comparison
 from gadengine.experiments.injection import PAPER_RATIOS, inject, thin_rings
 from gadengine.graph import ANOMALOUS, NORMAL, Graph
 from gadengine.graph.splits import stratified_split
+from gadengine.machine.parts import cluster
 from gadengine.options import DEFAULT_ALPHA, Injection
 from gadengine.runs.detection import detect
 from gadengine.runs.run import Run
@@ -169,32 +170,17 @@ def run_studies(
         np.unique([] if graph.labels is None else graph.labels)
     ):
         injection = Injection.suited_to(graph)
-    work = [(name, label) for name in names for label in STUDIES[name].variants]
-    rows = []
-    for seed in range(seeds):
-        planted = graph if injection is None else inject(graph, injection, seed)
-        if shares is not None and planted.labels is not None:
-            planted = replace(planted, split=stratified_split(planted.labels, seed, shares))
-        runs: dict[tuple[str, object], Run] = {}
-        for number, (name, label) in enumerate(work):
-            study, share = STUDIES[name], (seed * len(work) + number) / (seeds * len(work))
-            variant = study.variants[label]
-            chosen = Rings.name if variant.detector == "baseline" else variant.detector
-            detector = make_detector(chosen, **variant.settings)
-            key = repr(detector), variant.change
-            if key not in runs:
-                data = _changed(graph, planted, variant.change, seed)
-                tick = lambda *_, label=label, share=share: progress(label, share)  # noqa: E731
-                runs[key] = detect(data, [detector], seed=seed, device=device, progress=tick)
-            run = runs[key]
-            if chosen not in run.detections:
-                raise InputError(run.notes[0])
-            common = {
-                "study": name,
-                "measured_on": "planted anomalies" if run.planted else "the graph's labels",
-                "seconds": run.seconds.get(variant.detector, 0.0),
-            }
-            rows += [common | row for row in _measure(run, study, label)]
+    terms = graph, names, injection, shares, device
+
+    def here(seed: int) -> list[dict[str, Any]]:
+        return _one_seed(seed, *terms, lambda label, done: progress(label, (seed + done) / seeds))
+
+    remote, each = cluster.get(), range(seeds)
+    by_seed = map(here, each) if remote is None else remote(_one_seed, zip(each), terms)
+    rows: list[dict[str, Any]] = []
+    for done, own in enumerate(by_seed, 1):
+        rows += own
+        progress("studies", done / seeds)
     keys = ["study", "variant", "x", "metric", "measured_on"]
     grouped = pd.DataFrame(rows).groupby(keys, sort=False, dropna=False, as_index=False)
     return grouped.agg(
@@ -203,6 +189,42 @@ def run_studies(
         seconds=("seconds", "mean"),
         seeds=("value", "size"),
     )
+
+
+def _one_seed(
+    seed: int,
+    graph: Graph,
+    names: Sequence[str],
+    injection: Injection | None,
+    shares: tuple[float, float, float] | None,
+    device: str,
+    progress: Callable[[str, float], None] = lambda stage, share: None,
+) -> list[dict[str, Any]]:
+    work, rows = [(name, label) for name in names for label in STUDIES[name].variants], []
+    planted = graph if injection is None else inject(graph, injection, seed)
+    if shares is not None and planted.labels is not None:
+        planted = replace(planted, split=stratified_split(planted.labels, seed, shares))
+    runs: dict[tuple[str, object], Run] = {}
+    for number, (name, label) in enumerate(work):
+        study, share = STUDIES[name], number / len(work)
+        variant = study.variants[label]
+        chosen = Rings.name if variant.detector == "baseline" else variant.detector
+        detector = make_detector(chosen, **variant.settings)
+        key = repr(detector), variant.change
+        if key not in runs:
+            data = _changed(graph, planted, variant.change, seed)
+            tick = lambda *_, label=label, share=share: progress(label, share)  # noqa: E731
+            runs[key] = detect(data, [detector], seed=seed, device=device, progress=tick)
+        run = runs[key]
+        if chosen not in run.detections:
+            raise InputError(run.notes[0])
+        common = {
+            "study": name,
+            "measured_on": "planted anomalies" if run.planted else "the graph's labels",
+            "seconds": run.seconds.get(variant.detector, 0.0),
+        }
+        rows += [common | row for row in _measure(run, study, label)]
+    return rows
 
 
 def best_alphas(results: pd.DataFrame) -> list[str]:

@@ -2,6 +2,7 @@
 
 import bz2
 import codecs
+import glob
 import gzip
 import hashlib
 import io
@@ -127,14 +128,19 @@ def reading(name: str, kind: str) -> Iterator[None]:
 
 
 def each_file(given: Any) -> list[FileInput]:
-    """A folder stands for the files below it, in the order of their paths."""
+    """A folder stands for the files below it, and a pattern for its matches, in order of path."""
     files: list[FileInput] = []
     for entry in given if isinstance(given, list | tuple) else [given]:
-        if isinstance(entry, Upload) or not (folder := Path(entry).expanduser()).is_dir():
+        if isinstance(entry, Upload):
             files.append(entry)
             continue
-        paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
-        files += [path for path in paths if _holds_data(path.relative_to(folder))]
+        path = Path(entry).expanduser()
+        matches = [] if os.path.lexists(path) else sorted(glob.glob(str(path)))  # noqa: PTH207
+        for match in [Path(name) for name in matches] or [path]:
+            if not match.is_dir():
+                files.append(match)
+            below = (own for own in sorted(match.rglob("*")) if own.is_file())
+            files += [own for own in below if _holds_data(own.relative_to(match))]
     if not files:
         raise InputError(f"{given} holds no file to read.")
     return files

@@ -22,7 +22,7 @@ from gadengine.io.money import read_money
 from gadengine.io.roles import find_roles
 from gadengine.io.table import Dataset, Table, as_text, to_series
 from gadengine.io.values import read_clock, read_numbers, read_times
-from gadengine.machine.scratch import frame_on_disk, release, rows_on_disk
+from gadengine.machine.scratch import frame_on_disk, on_disk, release, rows_on_disk
 
 TARGET_SIDE = " (target)"
 Ends = tuple[pa.Array, np.ndarray, np.ndarray]
@@ -66,6 +66,7 @@ def read_rows(dataset: Dataset, draft: ImportDraft) -> Rows:
     linking = [] if describes_nodes else linking_columns(table, free, source[-1], draft)
     holders = {c: ends if words.mentions(c, words.TARGET) else starts for c in linking}
 
+    release()
     columns, backward = read_money(table, roles, draft)
     release()
     if backward.any():
@@ -167,7 +168,7 @@ def _measures(table: Table, roles: dict[str, Any], draft: ImportDraft) -> dict[s
             seconds = read_clock(table, clock, draft)
             is_date = time.dtype.kind == "M"
             time = time + ((seconds * 1e6).astype("m8[us]") if is_date else seconds / 86_400)
-        columns["time"] = time
+        columns["time"] = on_disk(time)
     if column := roles["relation"]:
         columns["relation"] = read_category(table, column, table[column], draft)
     if roles["row_id"]:

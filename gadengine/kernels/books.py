@@ -70,7 +70,8 @@ class Motifs(NamedTuple):
     def found_by(cls, search: Callable[..., None], room: int, *arguments: Any) -> "Motifs":
         """``search`` hands each to ``note``. It runs again if they need more room."""
         while True:
-            notes = Notes(*np.empty((2, room), np.int32), np.empty(room), np.zeros(2, np.int64))
+            lists = np.empty((2, room), np.int32)
+            notes = Notes(lists[0], lists[1], np.empty(room), np.zeros(2, np.int64))
             search(*arguments, notes)
             rows, motifs = notes.used
             if rows <= room:

@@ -76,10 +76,16 @@ def find_groups(links: Links, seed_lists: list[Seeds], across: float) -> Iterato
     size = len(links.indptr) - 1
 
     def grown(two_sided: int) -> list[Found]:
-        tallies = np.zeros((2, size), np.int32), np.zeros((2, size), np.float32)
-        lists = np.zeros(size, np.int8), *np.empty((2, size), np.int32), np.zeros(5, np.int64)
         search = _Search(
-            np.full(size, _OUTSIDE, np.int8), *tallies, *lists, starters(links), across
+            side=np.full(size, _OUTSIDE, np.int8),
+            ties=np.zeros((2, size), np.int32),
+            surprise=np.zeros((2, size), np.float32),
+            stage=np.zeros(size, np.int8),
+            reached=np.empty(size, np.int32),
+            candidates=np.empty(size, np.int32),
+            sizes=np.zeros(5, np.int64),
+            may_start=starters(links),
+            across=across,
         )
         grouped, found = np.zeros(size, bool), []
         for seeds in (own.blocks if two_sided else own.rings for own in seed_lists):
@@ -92,8 +98,9 @@ def find_groups(links: Links, seed_lists: list[Seeds], across: float) -> Iterato
 
 
 def _grow(links: Links, search: _Search, seeds: np.ndarray, *terms: Any) -> list[Found]:
-    room = (np.empty(len(seeds) * LARGEST_GROUP, kind) for kind in (np.int32, np.int8))
-    batch = _Batch(*room, *np.zeros((2, len(seeds) + 1), int), np.empty(len(seeds)))  # type: ignore[call-arg]
+    nodes, sides = (np.empty(len(seeds) * LARGEST_GROUP, kind) for kind in (np.int32, np.int8))
+    starts, counts = np.zeros((2, len(seeds) + 1), int)
+    batch = _Batch(nodes, sides, starts, counts, np.empty(len(seeds)))
     count = _grow_all(links, search, seeds, *terms, batch)
     starts = batch.starts[: count + 1]
     nodes, sides = batch.nodes[: starts[-1]], batch.sides[: starts[-1]]
@@ -176,7 +183,7 @@ def _climb(links: Links, search: _Search, two_sided: int, density: float) -> Non
     for _ in range(3 * LARGEST_GROUP):
         sizes = search.sizes[0], search.sizes[1]
         price = np.log(len(search.side) / (1 + sizes[0] + sizes[1]))
-        worst_gain, worst, best_gain, best, best_side = 0.0, -1, 1e-3, -1, _FIRST_SIDE
+        worst_gain, worst, best_gain, best, best_side = 0.0, -1, 1e-3, -1, 0
         for node in search.candidates[: search.sizes[4]]:
             for side in range(1 + two_sided):
                 facing = two_sided - side

@@ -17,10 +17,12 @@ _CACHE_LINE = 64
 
 def _compiled(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     options |= {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+    options |= {"no_cfunc_wrapper": True, "cache": options.get("cache", True)}
     try:
-        return numba.njit(function, no_cfunc_wrapper=True, **{"cache": True} | options)
+        return numba.njit(function, **options)
     except RuntimeError:  # no folder can hold the cache, so each process compiles for itself
-        return numba.njit(function, no_cfunc_wrapper=True, **options)
+        options["cache"] = False
+        return numba.njit(function, **options)
 
 
 kernel = partial(_compiled, _nrt=False)
@@ -35,8 +37,7 @@ def in_parallel(work: Callable[..., Any], size: int, *args: Any, grain: int = 40
     return list(on_threads(lambda own: work(own.start, own.stop, *args), slices(size, grain)))
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, position: Any) -> Any:
+def _prefetch(_: Any, array: Any, position: Any) -> Any:
     """Start to load ``array[position]``, or the first lines of that row. Any position is safe."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -52,6 +53,9 @@ def prefetch(_: Any, array: Any, position: Any) -> Any:
             builder.call(fetch, [address, word(0), word(3), word(1)])  # to read, keep, as data
 
     return numba.void(array, position), emit
+
+
+prefetch: Any = intrinsic(_prefetch)
 
 
 @subroutine

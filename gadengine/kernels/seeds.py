@@ -95,7 +95,7 @@ def _best_partners(
                 paths += last - first
                 for at in range(np.uint64(first), np.uint64(last)):  # unsigned: no test for below 0
                     far = np.uint32(indices[at])
-                    before = max(np.int64(shared[far]), floor)
+                    before = max(shared[far], floor)
                     shared[far], often[np.uint64(count)] = before + 1, far
                     count += before == floor + 2
         shared[u], chance = 0, paths / len(indices)

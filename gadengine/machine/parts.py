@@ -4,10 +4,9 @@ Parts are cut by the data alone and their results come in order, so neither chan
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
-from functools import partial
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -42,13 +41,13 @@ def balanced(rows: np.ndarray) -> list[slice]:
     return [slice(*ends) for ends in pairwise(np.unique([0, *cuts, len(rows)]).tolist())]
 
 
-def on_threads(work: Callable[[Any], T], parts: Sequence[Any]) -> Iterator[T]:
+def on_threads(work: Callable[[Any], T], parts: Collection[Any]) -> Iterator[T]:
     """Plain threads, not numba's own pool: its portable back end aborts when two runs overlap."""
     if len(parts) < 2:
         yield from map(work, parts)
         return
     with ThreadPoolExecutor(THREADS) as pool:
-        yield from in_turn(map(partial(pool.submit, work), parts), Future.result, THREADS + 1)
+        yield from in_turn((pool.submit(work, part) for part in parts), Future.result, THREADS + 1)
 
 
 def spread(

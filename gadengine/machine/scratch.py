@@ -18,7 +18,7 @@ import pyarrow as pa
 
 from gadengine.errors import InputError
 
-LARGE = 16 << 20  # bytes
+LARGE = 8 << 20  # bytes
 _OPEN_FILES = 8192
 _maps: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 _lock = threading.Lock()

@@ -16,7 +16,7 @@ class RunOptions:
     seed: int = option(0, "Seeds every random choice.", least=0, most=LARGEST_SEED)
     device: str = option(
         "auto",
-        "Where the neural detectors run; auto takes a CUDA card if one works.",
+        "Where features, models and trees are computed; auto takes a CUDA card if one works.",
         choices=("auto", "cpu", "cuda"),
     )
 

@@ -50,7 +50,8 @@ class GroupRows:
     """A substructure's events: those that its detector named, or else all among its members."""
 
     def __init__(self, graph: Graph, detections: dict[str, Detection]) -> None:
-        self._graph, self._named, first = graph, {}, 1
+        self._graph, first = graph, 1
+        self._named: dict[int, np.ndarray] = {}
         for found in detections.values():
             if (table := found.tables.get("group_rows")) is not None:
                 rows, places = table["row"].to_numpy(), table.groupby("group").indices
@@ -104,7 +105,11 @@ def group_table(graph: Graph, detections: dict[str, Detection]) -> pd.DataFrame:
                     row["amounts"] = sums_in_words(graph.events.iloc[held])
                 elif "amount" in measures:
                     row["amount"] = np.nansum(as_numbers(graph.events["amount"].iloc[held]))
-                time = as_numbers(graph.events["time"].iloc[held]) if "time" in measures else []
+                time = (
+                    as_numbers(graph.events["time"].iloc[held])
+                    if "time" in measures
+                    else np.empty(0)
+                )
                 if not np.isnan(time).all():
                     spans.append((len(rows), held[np.nanargmin(time)], held[np.nanargmax(time)]))
             inside[nodes] = 0

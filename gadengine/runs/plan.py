@@ -6,7 +6,6 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-import psutil
 
 from gadengine.detectors.contract import Detector, unmet_need
 from gadengine.detectors.outside import as_detector
@@ -22,6 +21,7 @@ from gadengine.detectors.registry import (
 from gadengine.errors import InputError
 from gadengine.graph import NORMAL, UNKNOWN, Graph
 from gadengine.graph.splits import Supervision
+from gadengine.machine.limits import free_memory
 
 Plan = dict[str, Detector]
 _OTHER_COLUMNS = ("node", "rank", "score")
@@ -86,17 +86,19 @@ def in_order(names: Iterable[str]) -> list[str]:
 
 
 def estimate_memory(graph: Graph, detectors: Iterable[Detector]) -> int:
-    """Roughly the bytes that a run needs beyond the graph itself."""
+    """Roughly the bytes that a run needs beyond the graph itself and its working files."""
     needs = [detector.needs for detector in detectors]
     width = min(graph.attributes.shape[1], 64) + 64 * (graph.sparse_attributes is not None) + 16
-    an_edge = 400 if {"time", "amount"} & set(graph.events) else 50
+    # The rows' features that learners read are held whole; the rest goes through in parts.
+    learns = any(need.labels for need in needs)
+    an_edge = (400 if learns else 60) if {"time", "amount"} & set(graph.events) else 30
     a_node = 4 * width * max((need.feature_copies for need in needs), default=0)
     a_node += max((need.bytes_a_node for need in needs), default=0)
     return a_node * len(graph) + an_edge * max(len(graph.events), graph.edge_count)
 
 
 def check_memory(graph: Graph, plan: Plan) -> None:
-    needed, free = estimate_memory(graph, plan.values()), psutil.virtual_memory().available
+    needed, free = estimate_memory(graph, plan.values()), free_memory()
     if needed > free:
         raise InputError(
             f"{graph.title} needs about {needed / 1e9:.1f} GB more memory for this run, and "

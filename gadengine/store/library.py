@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import shutil
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -25,6 +26,7 @@ from gadengine.store.verdicts import Verdicts
 from gadengine.wording import listing
 
 _RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
+_LONGEST_SAVE = 3600  # seconds
 PLACED = "This continues the project", "This starts the project"
 """How the note on a run's project begins."""
 _LISTED = [
@@ -208,6 +210,7 @@ class Library:
         run_id = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
         with suppress(OSError):  # save_run says what is wrong
             self.root.mkdir(0o700, parents=True, exist_ok=True)
+            self._clear_unfinished()
         save_run(self.filed(run), self.root / "runs" / run_id)
         return run_id
 
@@ -288,6 +291,13 @@ class Library:
             run = with_cases(connection, run, join(connection, run.graph, project, name))
         states = case_states(run, Verdicts(self._path, run.graph, run.project).log())
         return replace(run, groups=run.groups.assign(**states))
+
+    def _clear_unfinished(self) -> None:
+        """What a save left behind when it was killed, once no save can still be at work on it."""
+        for data in self.root.glob("runs/*/data-*"):
+            is_bare = _RUN_ID.fullmatch(data.parent.name) and list(data.parent.iterdir()) == [data]
+            if is_bare and time.time() - data.stat().st_mtime > _LONGEST_SAVE:
+                shutil.rmtree(data.parent)
 
     def _file_older_runs(self) -> None:
         """Runs from before projects are filed once, oldest first, with their verdicts."""

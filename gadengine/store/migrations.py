@@ -1,13 +1,9 @@
 """Runs of earlier formats, brought up to date as they are read. Their files are never changed."""
 
-from typing import Any
-
 import pandas as pd
 
 from gadengine.detectors.registry import DETECTORS, detector_class, kind_of
-
-Manifest = dict[str, Any]
-Tables = dict[str, pd.DataFrame]
+from gadengine.store.tables import Manifest, Tables
 
 
 def migrate(manifest: Manifest, tables: Tables) -> None:

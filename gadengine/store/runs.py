@@ -34,7 +34,7 @@ from gadengine.store.files import (
     write_table,
 )
 from gadengine.store.migrations import migrate
-from gadengine.store.tables import run_from, tables_of
+from gadengine.store.tables import graph_facts, run_from, run_tables
 
 FORMAT_VERSION = 3
 MANIFEST = "run.json"
@@ -141,7 +141,7 @@ def _stage(run: Run, data: Path) -> None:
         with durable(data / name) as file:
             _WRITERS[Path(name).suffix](files.pop(name), file)
 
-    tables = tables_of(run)
+    tables = run_tables(run)
     files = {f"{name}.arrow": table for name, table in tables.items()}
     with ThreadPoolExecutor(1) as pool:  # it takes Python's time, and writing the system's
         pool.submit(getattr, run.graph, "fingerprint")
@@ -162,27 +162,15 @@ def _stage(run: Run, data: Path) -> None:
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "project": run.project and run.project.name,
         "project_key": run.project and run.project.key,
-        "title": graph.title,
-        "fingerprint": graph.fingerprint,
+        **graph_facts(graph),
         "period": period(graph, graph.events),
         "strong_leads": int(run.groups["confident"].sum()),
         "nodes": len(graph),
         "edges": graph.edge_count,
         "rows": len(graph.events),
-        "directed": graph.directed,
-        "sparse_columns": 0
-        if graph.sparse_attributes is None
-        else graph.sparse_attributes.shape[1],
         "seed": run.settings["seed"],
-        "split_seed": graph.split_seed,
         "settings": run.settings,
         "learners": run.learners,
-        "input_digests": graph.import_report.digests,
-        "account": {
-            "counts": graph.import_report.counts,
-            "notes": graph.import_report.notes,
-            "roles": {k: v for k, v in graph.import_report.roles.items() if isinstance(v, str)},
-        },
         "ranking": asdict(run.blend),
         "notes": run.notes,
         "metrics": {} if comparison is None else comparison.metrics.to_dict("index"),

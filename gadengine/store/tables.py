@@ -1,4 +1,4 @@
-"""A run as named tables, and back."""
+"""A graph or a run as named tables, and back."""
 
 from typing import Any
 
@@ -13,35 +13,23 @@ from gadengine.runs.blend import Blend
 from gadengine.runs.models import packed_models
 from gadengine.runs.run import Project, Run
 
+Manifest = dict[str, Any]
+Tables = dict[str, pd.DataFrame]
 _EVENT_FIELDS = ("event_labels", "event_split")
 _NODE_FIELDS = ("names", "labels", "own_labels", "split", "anomaly_types", "planted_rings")
 
 
-def tables_of(run: Run) -> dict[str, pd.DataFrame]:
-    graph = run.graph
-    fields = {
-        name: getattr(graph, name) for name in _NODE_FIELDS if getattr(graph, name) is not None
-    }
-    if run.before is not None:
-        fields["score_before"] = run.before
-    if run.taught is not None:
-        fields["taught"] = run.taught
-    models = packed_models(run)
+def graph_tables(graph: Graph) -> Tables:
+    links = graph.event_adjacency
     tables = {
-        "models": pd.DataFrame({"detector": list(models), "content": list(models.values())}),
         "ids": pd.DataFrame({"id": graph.ids}),
-        "nodes": pd.DataFrame({"run_split": run.split} | fields),
-        "link_starts": pd.DataFrame({"at": graph.event_adjacency.indptr}, copy=False),
-        "link_ends": pd.DataFrame({"at": graph.event_adjacency.indices}, copy=False),
+        "nodes": _fields(graph, _NODE_FIELDS),
         "edges": graph.events,
         "edge_details": graph.event_attributes,
-        "edge_labels": pd.DataFrame(
-            {n: v for n in _EVENT_FIELDS if (v := getattr(graph, n)) is not None}
-        ),
+        "edge_labels": _fields(graph, _EVENT_FIELDS),
         "attributes": graph.attributes,
-        "activity": run.activity,
-        "baselines": run.baselines,
-        "groups": run.groups,
+        "link_starts": pd.DataFrame({"at": links.indptr}, copy=False),
+        "link_ends": pd.DataFrame({"at": links.indices}, copy=False),
     }
     if graph.sparse_attributes is not None:
         cells = graph.sparse_attributes.tocoo()
@@ -52,6 +40,35 @@ def tables_of(run: Run) -> dict[str, pd.DataFrame]:
         held = graph.identifiers.held.tocoo()
         tables["identifiers"] = graph.identifiers.values
         tables["holdings"] = pd.DataFrame({"node": held.row, "identifier": held.col})
+    return {name: table for name, table in tables.items() if len(table.columns)}
+
+
+def graph_facts(graph: Graph) -> Manifest:
+    report, sparse = graph.import_report, graph.sparse_attributes
+    roles = {role: column for role, column in report.roles.items() if isinstance(column, str)}
+    return {
+        "title": graph.title,
+        "fingerprint": graph.fingerprint,
+        "directed": graph.directed,
+        "sparse_columns": 0 if sparse is None else sparse.shape[1],
+        "split_seed": graph.split_seed,
+        "input_digests": report.digests,
+        "account": {"counts": report.counts, "notes": report.notes, "roles": roles},
+    }
+
+
+def run_tables(run: Run) -> Tables:
+    tables, models = graph_tables(run.graph), packed_models(run)
+    own = {"run_split": run.split, "score_before": run.before, "taught": run.taught}
+    tables |= {
+        "nodes": tables.get("nodes", pd.DataFrame()).assign(
+            **{name: values for name, values in own.items() if values is not None}
+        ),
+        "models": pd.DataFrame({"detector": list(models), "content": list(models.values())}),
+        "activity": run.activity,
+        "baselines": run.baselines,
+        "groups": run.groups,
+    }
     for detector, found in run.detections.items():
         tables |= {
             f"{detector}.{name}": table
@@ -60,19 +77,19 @@ def tables_of(run: Run) -> dict[str, pd.DataFrame]:
     return {name: table for name, table in tables.items() if len(table.columns) or "." in name}
 
 
-def run_from(manifest: dict[str, Any], tables: dict[str, pd.DataFrame]) -> Run:
-    nodes, sparse = tables["nodes"], None
+def graph_from(manifest: Manifest, tables: Tables) -> Graph:
+    ids, nodes = pd.Index(tables["ids"]["id"]).rename(None), tables.get("nodes", pd.DataFrame())
+    sparse = identifiers = None
     if (cells := tables.get("sparse_attributes")) is not None:
-        shape = len(nodes), manifest["sparse_columns"]
+        shape = len(ids), manifest["sparse_columns"]
         sparse = sp.csr_array((cells["value"], (cells["node"], cells["column"])), shape)
-    identifiers = None
     if (held := tables.get("holdings")) is not None:
         identifiers = Identifiers.of(
-            tables["identifiers"], held["node"], held["identifier"], len(nodes)
+            tables["identifiers"], held["node"], held["identifier"], len(ids)
         )
     convert = {"names": pd.Index, "anomaly_types": pd.Categorical}
     graph = Graph(
-        pd.Index(tables["ids"]["id"]).rename(None),
+        ids,
         tables["edges"],
         manifest["directed"],
         tables.get("edge_details", pd.DataFrame()),
@@ -91,6 +108,11 @@ def run_from(manifest: dict[str, Any], tables: dict[str, pd.DataFrame]) -> Run:
     )
     if "link_ends" in tables:
         vars(graph).update(event_adjacency=_links(tables), fingerprint=manifest["fingerprint"])
+    return graph
+
+
+def run_from(manifest: Manifest, tables: Tables) -> Run:
+    graph, nodes = graph_from(manifest, tables), tables["nodes"]
     detections = {}
     for detector in manifest["seconds"]:
         own = {
@@ -118,7 +140,11 @@ def run_from(manifest: dict[str, Any], tables: dict[str, pd.DataFrame]) -> Run:
     )
 
 
-def _links(tables: dict[str, pd.DataFrame]) -> sp.csr_array:
+def _fields(graph: Graph, names: tuple[str, ...]) -> pd.DataFrame:
+    return pd.DataFrame({name: own for name in names if (own := getattr(graph, name)) is not None})
+
+
+def _links(tables: Tables) -> sp.csr_array:
     starts, ends = (tables[name]["at"].to_numpy() for name in ("link_starts", "link_ends"))
     links = sp.csr_array((np.ones(len(ends), bool), ends, starts), (len(tables["ids"]),) * 2)
     links.check_format()  # kernels trust it

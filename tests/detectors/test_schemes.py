@@ -13,8 +13,9 @@ import gadengine
 from benchmarks import transactions
 from benchmarks.adversaries import clean_payments
 from gadengine import Injection, inject
-from gadengine.detectors.rings.ledger import ONE_OFF, Ledger
+from gadengine.detectors.rings.ledger import Ledger
 from gadengine.detectors.rings.scene import Scene
+from gadengine.detectors.rings.survey import ONE_OFF
 from gadengine.graph.money import threshold_over
 from gadengine.options.planting import TYPOLOGIES
 from gadengine.review import group_rows

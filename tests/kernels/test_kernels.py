@@ -4,10 +4,15 @@ import networkx as nx
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import rankdata
 
 from gadengine.graph import symmetric_adjacency
+from gadengine.kernels.books import Motifs, quantile_spans
 from gadengine.kernels.cores import core_hierarchy, core_numbers
+from gadengine.kernels.flows import find_cycles
 from gadengine.kernels.neighbourhoods import neighbour_mean, two_hop_mean
+from gadengine.kernels.seeds import Links, find_seeds
+from gadengine.kernels.sorting import by_owner
 from gadengine.kernels.triangles import triangle_counts
 from gadengine.kernels.walks import sample_subgraphs
 
@@ -77,4 +82,48 @@ def test_two_hop_mean_is_the_squared_walk_without_its_diagonal(network):
     near, twice = neighbour_mean(adjacency, values), walk @ walk
     np.fill_diagonal(twice, 0)
     assert np.allclose(near, walk @ values, atol=1e-5)
-    assert np.allclose(two_hop_mean(adjacency, values, near), twice @ values, atol=1e-5)
+    assert np.allclose(two_hop_mean(adjacency, values), twice @ values, atol=1e-5)
+
+
+@given(st.integers(0, 1000), st.integers(0, 3000), st.sampled_from([1, 7, 500]))
+def test_lists_are_sorted_as_a_stable_sort_does(seed, size, owners):
+    rng = np.random.default_rng(seed)
+    owner, key = rng.integers(owners, size=size), rng.choice([np.nan, *range(-20, 20)], size)
+    order, starts = by_owner(owner, key, owners)
+    assert order.tolist() == np.lexsort((np.nan_to_num(key, nan=-99), owner)).tolist()
+    assert starts.tolist() == np.searchsorted(owner[order], np.arange(owners + 1)).tolist()
+
+
+@given(st.lists(st.sampled_from([np.nan, -1.5, 0.0, 2.0, 1e12]), min_size=1))
+def test_quantile_spans_are_the_lowest_and_highest_ranks(values):
+    low, high = (rankdata(values, way, nan_policy="omit") for way in ("min", "max"))
+    expected = np.nan_to_num((low - 1) / len(values)), np.nan_to_num(high / len(values), nan=1)
+    assert np.allclose(quantile_spans(np.array(values)), expected)
+
+
+@given(st.integers(0, 1000))
+def test_where_every_hop_is_close_the_cycles_are_those_of_networkx(seed):
+    network = nx.gnm_random_graph(9, 12, seed, directed=True)
+    source, target = np.array(network.edges, np.int32).T
+    rows = np.argwhere(target[:, None] == source).astype(np.int32)
+    hops = Motifs(rows.ravel(), np.full(len(rows), 2), np.ones(len(rows)))
+    found = find_cycles(hops, source, target)
+    ours = {frozenset(source[lap]) for lap in np.split(found.rows, found.starts)[1:]}
+    assert ours == {frozenset(c) for c in nx.simple_cycles(network, 8) if len(c) > 2}
+    assert found.nats.tolist() == (found.sizes - 1).tolist()
+
+
+def test_a_ring_starts_from_the_neighbour_with_the_most_improbable_contacts_in_common():
+    network = nx.powerlaw_cluster_graph(9000, 4, 0.7, seed=0)  # enough to clear the counters
+    adjacency, degree = adjacency_of(network), dict(network.degree)
+    links = Links(adjacency.indptr, adjacency.indices, np.full(adjacency.nnz, 20, np.float32))
+    anchors = np.tile(np.arange(len(network)), 40)
+    partner = dict(find_seeds(links, anchors, thorough=False).rings.tolist())
+    for u in range(0, len(network), 30):
+        middles = {w for w in network[u] if degree[w] <= adjacency.nnz**0.5}
+        chance, excess = sum(degree[w] for w in middles) / adjacency.nnz, {}
+        for v in network[u]:
+            seen, expected = len(middles & set(network[v])), chance * degree[v]
+            if seen:
+                excess[v] = (seen * np.log(seen / expected) - seen + expected) * (seen > expected)
+        assert np.isclose(excess[partner[u]], max(excess.values())) if excess else u not in partner

@@ -1,5 +1,6 @@
 import errno
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import pytest
 
 import gadengine
 from gadengine import InputError, Library, load_run, save_run
+from gadengine.experiments.sample import SAMPLE_RUN
 
 STORED = Path(__file__).parent / "stored"
 
@@ -133,3 +135,69 @@ def test_the_library_lists_reopens_and_deletes(sample_run):
         library.load(f"../runs/{run_id}")
     library.delete(run_id)
     assert library.runs().empty
+
+
+def test_a_run_stored_in_format_3_opens_and_its_model_scores_alike():
+    run = load_run(STORED / "format-3")
+    for name, table in (("scores", run.scores()), ("rows", run.rows())):
+        stored = pd.read_csv(STORED / "format-3" / f"{name}.csv")
+        assert np.allclose(table["score"], stored["score"], atol=1e-6)
+    assert np.corrcoef(gadengine.detect(run.graph, model=run).score(), run.score())[0, 1] > 0.95
+
+
+def test_a_reopened_run_reads_its_columns_where_they_lie(sample_run, tmp_path):
+    save_run(sample_run, tmp_path)
+    run = load_run(tmp_path)
+    for column in (run.graph.events["amount"], run.activity["mean amount sent"]):
+        assert not column.to_numpy().base.flags.owndata
+    assert (run.graph.adjacency != sample_run.graph.adjacency).nnz == 0
+
+
+def test_runs_on_the_same_data_share_it_and_each_outlives_the_other(sample, sample_run):
+    library = Library()
+    first, second = map(library.save, (sample_run, gadengine.detect(sample, "rings")))
+    assert next(library.folder(second).glob("data-*/edges.arrow")).stat().st_nlink == 2
+    library.delete(first)
+    pd.testing.assert_frame_equal(library.load(second).graph.events, sample.events)
+
+
+@pytest.mark.parametrize("table", ["edges", "link_ends", "ids"])
+@pytest.mark.parametrize("cut", [True, False])
+def test_a_damaged_table_is_refused(sample_run, tmp_path, table, cut):
+    save_run(sample_run, tmp_path)
+    content = (path := next(tmp_path.glob(f"data-*/{table}.arrow"))).read_bytes()
+    path.write_bytes(content[:5000] + (b"" if cut else b"\x7f" * 64 + content[5064:]))
+    with pytest.raises(InputError, match="damaged"):
+        load_run(tmp_path)
+
+
+def test_a_very_long_result_is_kept_as_parquet_in_place_of_csv(sample_run, tmp_path, monkeypatch):
+    save_run(sample_run, tmp_path)
+    monkeypatch.setattr("gadengine.store.runs.MOST_CSV_LINES", 10_000)
+    save_run(sample_run, tmp_path)
+    assert (tmp_path / "scores.csv").exists() and not (tmp_path / "rows.csv").exists()
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "rows.parquet"), sample_run.rows())
+
+
+def test_what_a_killed_save_left_is_cleared_in_time(sample_run):
+    library = Library()
+    kept = next(library.folder(library.save(sample_run)).glob("data-*"))
+    old, new = (library.root / f"runs/20250101-00000{n}-abcdef/data-0" for n in range(2))
+    for data in (old, new):
+        data.mkdir(parents=True)
+    for data in (old, kept):
+        os.utime(data, (0, 0))
+    library.save(sample_run)
+    assert [data.exists() for data in (kept, old, new)] == [True, False, True]
+
+
+def test_the_shipped_results_are_those_of_the_engine_on_the_shipped_sample(sample_run):
+    """If not: python -m gadengine.experiments.sample"""
+    shipped = load_run(SAMPLE_RUN)
+    for table in ("events", "attributes"):
+        pd.testing.assert_frame_equal(*(getattr(run.graph, table) for run in (shipped, sample_run)))
+    assert np.allclose(shipped.score("rings"), sample_run.score("rings"), atol=0.01)
+    assert np.corrcoef(shipped.score(), sample_run.score())[0, 1] > 0.98
+    assert shipped.settings["detectors"] == {
+        name: gadengine.make_detector(name).settings for name in sample_run.detections
+    }

@@ -15,7 +15,7 @@ from scipy.special import expit, gammaincc, gammaln, logit
 from gadengine.detectors.rings.ledger import Ledger
 from gadengine.kernels.lists import highest_at
 from gadengine.machine.parts import blocks, on_threads
-from gadengine.machine.scratch import stacked
+from gadengine.machine.scratch import release, stacked
 
 _ROUNDS = 5  # more change little
 _LEAST_EXCESS = 0.05  # a member may have a scheme that its count of dealings does not show
@@ -68,6 +68,7 @@ def circle_around(ledger: Ledger, found: np.ndarray, real: np.ndarray) -> Circle
     def of_dealings(own: slice) -> np.ndarray:
         weight = np.maximum(favour, _LEAST_EXCESS**2)[ledger.acquaintance[own]]
         both = beyond[deals.source[own]] * beyond[deals.target[own]]
+        release()
         return _either(both * weight, real[own] * ~found[own]).astype(np.float32)
 
     return Circle(

@@ -67,6 +67,7 @@ def _by_dealing(ledger: Ledger, odd: np.ndarray, circle: Circle | None) -> dict[
         if circle is not None:
             nats += np.maximum(circle.dealings[own] - usual, 0)
         ends = np.minimum(odd.take(deals.source[own]), odd.take(deals.target[own]))
+        release()
         return ((constants.ODDEST * nats / (nats + np.log(2 * size)) + ends) / 4).astype(np.float32)
 
     attribute = stacked(on_threads(oddness, blocks(size)))

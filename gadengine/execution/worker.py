@@ -1,0 +1,119 @@
+"""A process that does jobs, so that one which dies or is killed takes nothing else with it.
+
+The two processes pickle their own messages to each other, over the worker's standard streams.
+"""
+
+import gc
+import logging
+import os
+import pickle
+import queue
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from gadengine.errors import InputError
+
+OUT_OF_MEMORY = "The machine ran out of memory. Run fewer detectors, or use a larger machine."
+Message = tuple[str, Any]
+"""``progress`` or ``interim``, and at the end ``result`` or ``error``."""
+
+
+class Channel:
+    """What a job is given, to tell how far it is."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream, self._stage, self._told = stream, "", 0.0
+
+    def send(self, kind: str, content: Any) -> None:
+        self._stream.write(pickle.dumps((kind, content)))
+        self._stream.flush()
+
+    def report(self, stage: str, share: float) -> None:
+        if stage != self._stage or time.monotonic() - self._told > 0.1:
+            self._stage, self._told = stage, time.monotonic()
+            self.send("progress", (stage, share))
+
+
+Work = Callable[[Channel], Any]
+
+
+class Worker:
+    def __init__(self) -> None:
+        # All its temporary files go here, to be cleared however it ends.
+        self._scratch = tempfile.TemporaryDirectory(prefix="gadengine-", ignore_cleanup_errors=True)
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ
+            | {"TMPDIR": self._scratch.name, "PYTHONPATH": os.pathsep.join(sys.path)},
+            start_new_session=True,  # Ctrl+C is for the server, whose end ends this too
+        )
+
+    def perform(self, work: Work) -> Iterator[Message]:
+        """The messages stop short if the process ends."""
+        assert self.process.stdin and self.process.stdout
+        with suppress(EOFError, OSError, pickle.UnpicklingError):
+            pickle.dump(pickle.dumps(work), self.process.stdin)
+            self.process.stdin.flush()
+            kind = ""
+            while kind not in ("result", "error"):
+                kind, content = pickle.load(self.process.stdout)
+                yield kind, content
+
+    def end(self) -> int:
+        """Its exit status."""
+        with suppress(subprocess.TimeoutExpired):  # a crash closes its streams before it ends
+            self.process.wait(0.5)
+        self.process.kill()
+        with suppress(OSError), self.process:  # closes its streams, and waits
+            pass
+        self.process.wait()
+        self._scratch.cleanup()
+        return self.process.returncode
+
+
+def _serve() -> None:
+    channel, requests = Channel(os.fdopen(os.dup(1), "wb")), queue.SimpleQueue[bytes]()
+    os.dup2(2, 1)  # what libraries print goes to the log
+    with suppress(OSError):  # Linux then takes this process first when memory runs out
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    threading.Thread(target=_listen, args=[requests], daemon=True).start()
+    from gadengine.machine.scratch import tidy
+
+    while True:
+        channel.send(*_outcome(requests.get(), channel))
+        gc.collect()
+        tidy()
+
+
+def _listen(requests: queue.SimpleQueue[bytes]) -> None:
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    shutil.rmtree(os.environ["TMPDIR"], ignore_errors=True)
+    os._exit(0)  # the server is gone
+
+
+def _outcome(request: bytes, channel: Channel) -> Message:
+    try:
+        return "result", pickle.loads(request)(channel)
+    except InputError as error:
+        return "error", str(error)
+    except MemoryError:
+        return "error", OUT_OF_MEMORY
+    except Exception:
+        logging.getLogger("gadengine").exception("A job failed")
+        return "error", "The run failed on a fault in gadengine. The server's log has the details."
+
+
+if __name__ == "__main__":
+    _serve()
