@@ -5,7 +5,7 @@ python -m benchmarks.cluster FOLDER   (a folder that benchmarks.quarter wrote)
 
 import argparse
 import os
-import socket
+import secrets
 import subprocess
 import sys
 import tempfile
@@ -13,6 +13,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
@@ -26,12 +27,16 @@ _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED"
 
 class Cluster(NamedTuple):
     address: str
-    nodes: list[psutil.Process]
+    nodes: list[list[psutil.Process]]
+    """The processes that each was started as."""
+
+    def processes(self) -> list[psutil.Process]:
+        return [process for node in self.nodes for process in _family(node)]
 
     def workers(self) -> list[psutil.Process]:
         """Those in the middle of a task."""
         busy = []
-        for process in (own for node in self.nodes for own in node.children(recursive=True)):
+        for process in self.processes():
             with suppress(psutil.Error):
                 busy += [process] * ("_perform" in " ".join(process.cmdline()))
         return busy
@@ -39,50 +44,51 @@ class Cluster(NamedTuple):
 
 @contextmanager
 def two_nodes(store_megabytes: int = 200) -> Iterator[Cluster]:
-    """With a core each, on loopback alone."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    address, nodes = f"127.0.0.1:{port}", []
-    with tempfile.TemporaryDirectory(prefix="ray") as home, patch.dict(os.environ, _LOOPBACK):
+    """With a core each, and a token that this process is given."""
+    token = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+    with (
+        tempfile.TemporaryDirectory(prefix="ray") as home,
+        patch.dict(os.environ, _LOOPBACK | token),
+    ):
+        from ray import cluster_utils  # it reads those settings as it loads
+
+        os.environ["RAY_TMPDIR"] = home
         # Without this file the head asks cloud metadata addresses where it is, statistics or not.
         Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
-        start = [str(Path(sys.executable).with_name("ray")), "start", "--block", "--num-cpus=1"]
-        start += ["--node-ip-address=127.0.0.1", "--disable-usage-stats", "--num-gpus=0"]
-        start += [
-            f"--object-store-memory={store_megabytes}000000",
-            "--dashboard-agent-listen-port=0",
-        ]
-        head = ["--head", f"--port={port}", "--include-dashboard=false", f"--temp-dir={home}"]
+        size = {"num_cpus": 1, "num_gpus": 0, "object_store_memory": store_megabytes * 10**6}
+        cluster = cluster_utils.Cluster()
         try:
-            for role in (head, [f"--address={address}"]):
-                settings = os.environ | {"HOME": home, "PYTHONUNBUFFERED": "1"}
-                node = subprocess.Popen(
-                    [*start, *role], env=settings, stdout=subprocess.PIPE, text=True
-                )
-                nodes.append(psutil.Process(node.pid))
-                if not any("--block" in line for line in node.stdout or ()):
-                    raise RuntimeError("A Ray node did not start.")
-            yield Cluster(address, nodes)
+            with patch.dict(os.environ, HOME=home):
+                nodes = [
+                    cluster.add_node(**size, node_ip_address="127.0.0.1", **role)
+                    for role in ({"include_dashboard": False}, {})
+                ]
+            started = (chain.from_iterable(node.all_processes.values()) for node in nodes)
+            yield Cluster(
+                cluster.address,
+                [[psutil.Process(own.process.pid) for own in node] for node in started],
+            )
         finally:
-            for process in [
-                own for node in nodes for own in (node, *node.children(recursive=True))
-            ]:
-                with suppress(psutil.Error):
-                    process.kill()
+            cluster.shutdown()
 
 
-def _peaks(command: list[str], others: list[psutil.Process]) -> tuple[float, list[float]]:
+def _family(roots: list[psutil.Process]) -> Iterator[psutil.Process]:
+    for root in roots:
+        with suppress(psutil.Error):
+            yield from (root, *root.children(recursive=True))
+
+
+def _peaks(command: list[str], others: list[list[psutil.Process]]) -> tuple[float, list[float]]:
     """Its seconds, and the gigabytes of it and of each other, with all their processes."""
     began, process = time.perf_counter(), psutil.Popen(command, stdout=subprocess.DEVNULL)
     peaks, ended = [0.0] * (1 + len(others)), threading.Event()
 
     def watch() -> None:
         while not ended.wait(0.5):
-            for at, root in enumerate([process, *others]):
+            for at, roots in enumerate([[process], *others]):
                 with suppress(psutil.Error):
-                    family = root, *root.children(recursive=True)
                     peaks[at] = max(
-                        peaks[at], sum(own.memory_full_info().pss for own in family) / 1e9
+                        peaks[at], sum(own.memory_full_info().pss for own in _family(roots)) / 1e9
                     )
 
     threading.Thread(target=watch, daemon=True).start()

@@ -38,7 +38,7 @@ def on_cluster(address: str) -> Iterator[None]:
     if is_ours := not ray.is_initialized():
         try:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-        except (ConnectionError, RuntimeError) as error:
+        except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
             raise InputError(f"The cluster at {address} cannot be joined: {error}") from error
     token = cluster.set(_remote)
     try:

@@ -1,6 +1,7 @@
 import ipaddress
 import socket
 import threading
+import time
 from contextlib import suppress
 
 import pandas as pd
@@ -13,8 +14,6 @@ from gadengine.cli import main
 from gadengine.experiments.sample import sample_files
 from gadengine.machine import parts
 
-ray = pytest.importorskip("ray")
-
 
 @pytest.fixture(scope="module")
 def cluster():
@@ -23,12 +22,15 @@ def cluster():
 
 
 def test_the_cluster_has_two_nodes_that_listen_on_loopback_alone_and_both_work(cluster):
+    import ray
+
+    def node():
+        time.sleep(0.5)  # or the first worker to start would do them all
+        return ray.get_runtime_context().get_node_id()
+
     with gadengine.on_cluster(cluster.address):
-        where = parts.spread(
-            lambda: ray.get_runtime_context().get_node_id(), range(8), lambda _: ()
-        )
-        assert len(set(where)) == 2
-    for process in (own for node in cluster.nodes for own in node.children(recursive=True)):
+        assert len(set(parts.spread(node, range(12), lambda _: ()))) == 2
+    for process in cluster.processes():
         with suppress(psutil.Error):
             for own in process.net_connections("tcp"):
                 address = ipaddress.ip_address(own.laddr.ip)
