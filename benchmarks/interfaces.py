@@ -61,7 +61,8 @@ def slide(page: Page) -> float:
     return latency(
         page,
         lambda turn: page.mouse.click(
-            box["x"] + box["width"] * (0.93, 0.1)[turn % 2], box["y"] + box["height"] * 0.7
+            box["x"] + box["width"] * (0.93, 0.1, 0.93, 0.1, 0.6)[turn],
+            box["y"] + box["height"] * 0.7,
         ),
         *changing,
     )

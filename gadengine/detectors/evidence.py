@@ -11,7 +11,6 @@ from gadengine.features.encoding import TableEncoder
 from gadengine.features.rows import Columns
 from gadengine.graph import NORMAL, Graph
 from gadengine.kernels.devices import current_device
-from gadengine.kernels.lists import highest_at
 
 PRIOR_SLOPE = 4.0
 """Until labels say otherwise, the odds of being anomalous grow by this power of the score."""
@@ -60,21 +59,13 @@ def flow_table(graph: Graph) -> pd.DataFrame:
         return pd.DataFrame(index=range(len(graph)))
     if "flows" not in graph.memo:
         rows, found = Features.of(graph).rows, label_free_evidence(graph)
-        one_off, everything = rows.one_off, np.arange(len(graph.events))
-        near = rows.windows(rows.timelines(one_off[:, None]), ["one-off rows"], everything)
-        columns = {"one-off counterparties": rows.by_node(one_off)}
-        for end, account in rows.ends.items():
-            for name, values in near.items():
-                if f" {end} " in name and (" sent " in name) == (end == "sender"):
-                    columns[f"most {name.replace(f'the {end}', 'it')}"] = highest_at(
-                        account, values, len(graph)
-                    )
+        columns = {"one-off counterparties": rows.by_node(rows.one_off)}
+        columns |= rows.busiest("one-off rows", rows.one_off)
         evidence = found.tables["rows"].reindex(columns=[*_IN_WORDS], fill_value=-np.inf)
         for name, values in named(
             evidence.assign(by_association=expit(evidence["by_association"]))
         ).items():
-            highest = (highest_at(end, values, len(graph)) for end in rows.ends.values())
-            columns[f"its rows' highest {name}"] = np.maximum(*highest)
+            columns[f"its rows' highest {name}"] = rows.highest(values)
             columns[f"its rows' total {name}"] = rows.by_node(values)
         graph.memo["flows"] = pd.DataFrame(columns, dtype=np.float32)
     return graph.memo["flows"]

@@ -49,12 +49,13 @@ class Worker:
     def __init__(self) -> None:
         # All its temporary files go here, to be cleared however it ends.
         self._scratch = tempfile.TemporaryDirectory(prefix="gadengine-", ignore_cleanup_errors=True)
+        own = {"TMPDIR": self._scratch.name, "PYTHONPATH": os.pathsep.join(sys.path)}
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ
-            | {"TMPDIR": self._scratch.name, "PYTHONPATH": os.pathsep.join(sys.path)},
+            # Threads that spin as they wait are several times slower on cores that a server shares.
+            env={"OMP_WAIT_POLICY": "PASSIVE"} | dict(os.environ) | own,
             start_new_session=True,  # Ctrl+C is for the server, whose end ends this too
         )
 

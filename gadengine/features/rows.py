@@ -9,8 +9,10 @@ import pandas as pd
 from gadengine.features.encoding import MOST_CATEGORIES
 from gadengine.graph import Graph, numbers_in
 from gadengine.graph.money import threshold_over
+from gadengine.kernels.lists import highest_at
 from gadengine.kernels.sorting import by_owner
 from gadengine.kernels.windows import Timeline
+from gadengine.machine.parts import on_threads
 from gadengine.machine.shuffle import Columns
 
 REACHES = {"at about the same time": 0.01, "around then": 0.05, "in that season": 0.15}
@@ -23,9 +25,9 @@ class RowFeatures:
         self.graph = graph
         self.ends = {end: graph.events[column].to_numpy(np.int32) for end, column in ENDS.items()}
         time = numbers_in(graph.events, "time")
-        self.timed = time is not None
+        self._reaches = {"in all": 1.0} if time is None else REACHES
         self.time = (
-            pd.Series(time if self.timed else np.zeros(len(graph.events)))
+            pd.Series(np.zeros(len(graph.events)) if time is None else time)
             .rank(pct=True)
             .fillna(0)
             .to_numpy()
@@ -45,12 +47,30 @@ class RowFeatures:
         return np.sum([np.bincount(end, weights, len(self.graph)) for end in self.ends.values()], 0)
 
     def timelines(self, weights: np.ndarray) -> dict[str, Timeline]:
-        ways = zip(("sent", "received"), self.ends.values(), strict=True)
-        return {way: Timeline.of(end, self.time, weights, len(self.graph)) for way, end in ways}
+        made = on_threads(
+            lambda end: Timeline.of(end, self.time, weights, len(self.graph)), self.ends.values()
+        )
+        return dict(zip(("sent", "received"), made, strict=True))
+
+    def busiest(self, what: str, weight: np.ndarray) -> Columns:
+        """For each node, the most of a weight that it sent, or received, near one of its rows."""
+        columns = {}
+        for way, timeline in self.timelines(weight[:, None]).items():
+            owner = np.arange(len(self.graph), dtype=np.int32).repeat(np.diff(timeline.indptr))
+            sums = timeline.around(owner, timeline.time, np.array([*self._reaches.values()]))
+            for window, when in enumerate(self._reaches):
+                columns[f"most {what} that it {way} {when}"] = highest_at(
+                    owner, sums[:, window, 0], len(self.graph)
+                )
+        return columns
+
+    def highest(self, values: np.ndarray) -> np.ndarray:
+        """The highest of 0 and the values of each node's rows."""
+        return np.maximum(*(highest_at(end, values, len(self.graph)) for end in self.ends.values()))
 
     def windows(self, timelines: dict[str, Timeline], what: list[str], rows: np.ndarray) -> Columns:
         """For these rows, the sums of each weight that their ends sent and received near them."""
-        reaches, columns = REACHES if self.timed else {"in all": 1.0}, {}
+        reaches, columns = self._reaches, {}
         for end, account in self.ends.items():
             for way, timeline in timelines.items():
                 sums = timeline.around(

@@ -4,7 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gadengine.kernels.kernel import kernel
-from gadengine.machine.parts import on_threads, slices
+from gadengine.machine.parts import THREADS, on_threads, slices
 
 
 def triangle_counts(adjacency: sp.csr_array) -> np.ndarray:
@@ -17,7 +17,7 @@ def triangle_counts(adjacency: sp.csr_array) -> np.ndarray:
         _count(own.start, own.stop, *upward, np.zeros(size, bool), found := np.zeros(size))
         return found
 
-    return sum(on_threads(count, slices(size, max(size // 8, 4096))), np.zeros(size))
+    return sum(on_threads(count, slices(size, 4096, most=max(8, THREADS))), np.zeros(size))
 
 
 @kernel

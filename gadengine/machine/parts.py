@@ -17,7 +17,6 @@ from gadengine.machine.limits import cores
 T = TypeVar("T")
 THREADS = cores()
 ROWS_A_PART = 1 << 18
-_MOST_SLICES = 32
 Remote = Callable[[Callable[..., Any], Iterable[tuple], tuple], Iterator[Any]]
 """Takes the work, each part's own arguments, and those that all parts share."""
 cluster: ContextVar[Remote | None] = ContextVar("cluster", default=None)
@@ -29,9 +28,9 @@ def blocks(size: int, length: int = 0) -> list[slice]:
     return [slice(start, min(start + length, size)) for start in range(0, size or 1, length)]
 
 
-def slices(size: int, grain: int) -> list[slice]:
-    """A few long ones, for work that needs scratch space as large as the graph."""
-    return blocks(size, max(grain, -(-size // _MOST_SLICES)))
+def slices(size: int, grain: int = 0, most: int = 32) -> list[slice]:
+    """Few, where each has a cost that grows with the graph, such as its scratch space."""
+    return blocks(size, max(grain or ROWS_A_PART, -(-size // most)))
 
 
 def balanced(rows: np.ndarray) -> list[slice]:

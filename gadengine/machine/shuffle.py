@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gadengine.machine.parts import blocks, on_threads
+from gadengine.machine.parts import on_threads, slices
 from gadengine.machine.scratch import release, stacked_columns
 
 Columns = dict[str, np.ndarray]
+_MOST_PIECES = 96  # that a range's rows lie in
 
 
 class Shuffle:
@@ -32,7 +33,8 @@ class Shuffle:
             release()
             return [counts[None], *taken]
 
-        self._counts, *self._columns = stacked_columns(on_threads(dealt, blocks(rows)))
+        passes = slices(rows, most=_MOST_PIECES)
+        self._counts, *self._columns = stacked_columns(on_threads(dealt, passes))
         self._starts = np.cumsum(self._counts).reshape(self._counts.shape) - self._counts
 
     def __getitem__(self, nodes: slice) -> Columns:

@@ -1,13 +1,14 @@
 """A node's features beside those of its neighbours and of the whole graph."""
 
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from gadengine.features.encoding import is_categorical
-from gadengine.graph import Id, as_numbers, neighbours_at
+from gadengine.graph import Graph, Id, as_numbers, neighbours_at
 from gadengine.runs.run import Run
 from gadengine.wording import number
 
@@ -15,11 +16,54 @@ _SAMPLE = 5_000  # nodes that put the features in order; every figure shown come
 _WIDEST = 200  # attribute columns
 
 
-class Contrast(NamedTuple):
-    feature: str
+@dataclass
+class Feature:
+    """A column, with what is worked out once of the whole graph."""
+
+    name: str
     column: pd.Series
-    strength: float
     derived: bool
+
+    @cached_property
+    def overall(self) -> str:
+        return _typical(self.column, self.derived)
+
+    def strength(self, position: int, near: np.ndarray) -> float:
+        """How far a node's value is from those of its neighbours and of the graph."""
+        own = self.column.iloc[np.append(position, near)]
+        if _is_choice(own):
+            if not (shares := own.iloc[1:].value_counts(normalize=True).dropna()).sum():
+                return 0.0
+            gap = shares.max() - shares.get(own.iloc[0], 0)
+            return 2.5 * float(gap * (1 - self._shares.get(shares.idxmax(), 0)))
+        (middle, scale), values = self._scale, as_numbers(own)
+        value, others = np.arcsinh((values[0] - middle) / scale), values[1:][~np.isnan(values[1:])]
+        if not len(others):
+            return float(abs(value))
+        return float(abs(value) + abs(value - np.arcsinh((np.median(others) - middle) / scale))) / 2
+
+    @cached_property
+    def _shares(self) -> pd.Series:
+        return (
+            self.column.iloc[:: len(self.column) // _SAMPLE + 1]
+            .value_counts(normalize=True)
+            .dropna()
+        )
+
+    @cached_property
+    def _scale(self) -> tuple[float, float]:
+        """A column that is mostly blank or the same has too little in a sample."""
+        for step in (len(self.column) // _SAMPLE + 1, 1):
+            known = as_numbers(self.column.iloc[::step].dropna())
+            if len(known) and known.std():
+                break
+        low, middle, high = np.quantile(known, [0.1, 0.5, 0.9])
+        return middle, (high - low) / 2 or known.std() or 1
+
+
+class Contrast(NamedTuple):
+    feature: Feature
+    strength: float
 
 
 def node_contrasts(run: Run, node: Id) -> pd.DataFrame:
@@ -39,7 +83,7 @@ def node_contrasts(run: Run, node: Id) -> pd.DataFrame:
     """
     position = int(run.graph.positions(node)[0])
     rows = [
-        (found.feature, *figures(run, found, position), found.strength)
+        (found.feature.name, *figures(run, found.feature, position), found.strength)
         for found in contrasts_at(run, position)
     ]
     return pd.DataFrame(rows, columns=["feature", "value", "neighbours", "graph", "contrast"])
@@ -48,29 +92,31 @@ def node_contrasts(run: Run, node: Id) -> pd.DataFrame:
 def contrasts_at(run: Run, position: int) -> list[Contrast]:
     graph, neighbours = run.graph, neighbours_at(run.graph, position)
     near = neighbours[:: len(neighbours) // _SAMPLE + 1]
-    sample = np.r_[position, near, 0 : len(graph) : len(graph) // _SAMPLE + 1]
-    derived = [*run.activity.items(), ("neighbours", pd.Series(graph.degree))]
-    columns = [
-        *(
-            (str(name), column, False)
-            for name, column in graph.attributes.iloc[:, :_WIDEST].items()
-        ),
-        *((name.capitalize(), column, True) for name, column in derived),
-    ]
     found = [
-        Contrast(name, column, _strength(column.iloc[sample], len(near)), is_derived)
-        for name, column, is_derived in columns
-        if pd.notna(column.iloc[position])
+        Contrast(feature, feature.strength(position, near))
+        for feature in _features_of(graph, run.activity)
+        if pd.notna(feature.column.iloc[position])
     ]
     return sorted(found, key=lambda contrast: -contrast.strength)
 
 
-def figures(run: Run, found: Contrast, position: int) -> tuple[str, str, str]:
+def figures(run: Run, feature: Feature, position: int) -> tuple[str, str, str]:
     """The node's value, and the typical one among its neighbours and in the graph."""
-    column, typical = found.column, partial(_typical, derived=found.derived)
+    column, typical = feature.column, partial(_typical, derived=feature.derived)
     own, near = column.iloc[[position]], column.iloc[neighbours_at(run.graph, position)]
     value = str(own.iloc[0]) if _is_choice(column) else typical(own)
-    return value, typical(near), typical(column)
+    return value, typical(near), feature.overall
+
+
+def _features_of(graph: Graph, activity: pd.DataFrame) -> list[Feature]:
+    if "contrasts" not in graph.memo:
+        given = graph.attributes.iloc[:, :_WIDEST].items()
+        derived = [*activity.items(), ("neighbours", pd.Series(graph.degree))]
+        graph.memo["contrasts"] = [
+            *(Feature(str(name), column, False) for name, column in given),
+            *(Feature(name.capitalize(), column, True) for name, column in derived),
+        ]
+    return graph.memo["contrasts"]
 
 
 def _typical(column: pd.Series, derived: bool) -> str:
@@ -84,27 +130,6 @@ def _typical(column: pd.Series, derived: bool) -> str:
         return f"{pd.Timestamp(median, unit='s'):%Y-%m-%d}"
     # A file's own figures keep all their digits; means and shares are rounded.
     return number(median) if derived else f"{median:,.{7 if column.dtype == np.float32 else 15}g}"
-
-
-def _strength(column: pd.Series, neighbours: int) -> float:
-    """The column holds the node, then its neighbours, then a sample of the graph."""
-    if _is_choice(column):
-        near, everyone = (
-            part.value_counts(normalize=True).dropna()
-            for part in (column.iloc[1 : neighbours + 1], column.iloc[neighbours + 1 :])
-        )
-        if not near.sum():
-            return 0.0
-        gap = near.max() - near.get(column.iloc[0], 0)
-        return 2.5 * float(gap * (1 - everyone.get(near.idxmax(), 0)))
-    values = as_numbers(column)
-    near, everyone = (part[~np.isnan(part)] for part in np.split(values[1:], [neighbours]))
-    everyone = np.r_[everyone, values[0]]
-    low, middle, high = np.quantile(everyone, [0.1, 0.5, 0.9])
-    local = np.median(near) if len(near) else np.nan
-    scale = (high - low) / 2 or everyone.std() or 1
-    own, around = np.arcsinh((np.array([values[0], local]) - middle) / scale)
-    return float(np.nanmean([abs(own), abs(own - around)]))
 
 
 def _is_choice(column: pd.Series) -> bool:

@@ -190,9 +190,9 @@ def _scores(run: Run, position: int) -> Iterator[str]:
 def _features(run: Run, position: int) -> Iterator[str]:
     for found in contrasts_at(run, position)[:3]:
         if found.strength >= 1:
-            value, near, overall = figures(run, found, position)
+            value, near, overall = figures(run, found.feature, position)
             yield (
-                f"{found.feature}: {value}, against {near} among its neighbours "
+                f"{found.feature.name}: {value}, against {near} among its neighbours "
                 f"and {overall} overall."
             )
 

@@ -22,7 +22,6 @@ from gadengine.detectors.detection import Detection
 from gadengine.features import Features
 from gadengine.graph import ANOMALOUS, NORMAL, Graph
 from gadengine.graph.splits import taught_rows
-from gadengine.kernels.lists import highest_at
 from gadengine.options import option
 from gadengine.wording import listing
 
@@ -67,8 +66,7 @@ class Trees(Detector):
         if self.rows_ is not None:
             rows, tables["row_drivers"] = self.rows_.scored(graph, features, self.report)
             tables["rows"] = pd.DataFrame({"score": _log_odds(rows)}, dtype=np.float32)
-            highest = (highest_at(end, rows, len(graph)) for end in features.rows.ends.values())
-            chance = expit((_log_odds(chance) + _log_odds(np.maximum(*highest))) / 2)
+            chance = expit((_log_odds(chance) + _log_odds(features.rows.highest(rows))) / 2)
         return Detection(pd.DataFrame({"score": _log_odds(chance)}), tables)
 
     @staticmethod
