@@ -129,18 +129,18 @@ def commands(public: Path, generated: Path, home: Path) -> None:
 def dashboard(generated: Path, home: Path) -> None:
     rows = []
     with chromium() as browser:
-        with Server(home) as server:
-            visit(browser, server).close()
         began = time.perf_counter()
-        with Server(home) as server:
+        with Server(home, NUMBA_CACHE_DIR=str(home / "nothing compiled")) as server:
             page = visit(browser, server)
             rows.append(
                 {
                     "Graph": "sample",
-                    "First ranking": f"{time.perf_counter() - began:.1f} s from the server's start",
+                    "First ranking": f"{time.perf_counter() - began:.1f} s, nothing compiled",
                 }
                 | clicks(page)
             )
+        with Server(home) as server:
+            page = visit(browser, server)
             for case in ("10k-edges", "1M-edges", "5M-edges"):
                 began = time.perf_counter()
                 upload(
@@ -171,7 +171,9 @@ def under_load(home: Path) -> None:
                 for _ in range(RUNS // VISITORS):
                     upload(page, SAMPLE)
                     start(page, "Run")
-                    memory.append(process.memory_info().rss / 1e9)
+                    memory.append(
+                        sum(own.memory_info().rss for own in (process, *process.children())) / 1e9
+                    )
                     sliders.append(slide(page))
                 return sliders
 

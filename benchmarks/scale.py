@@ -14,6 +14,7 @@ import pandas as pd
 import gadengine
 from benchmarks.graphs import make_graph, write_graph
 from benchmarks.measure import hardware, in_fresh_process, peak_gigabytes, show, timed
+from benchmarks.quarter import write_quarter
 from gadengine.evaluation.metrics import ring_recovery
 from gadengine.exports.drawing import draw
 from gadengine.exports.report import html_report
@@ -21,7 +22,7 @@ from gadengine.exports.tables import export_group, export_table
 from gadengine.graph import Graph
 from gadengine.review.exploration import nearest_paths, search
 from gadengine.review.queues import group_queue, node_queue
-from gadengine.runs.run import Run, member_positions
+from gadengine.runs.run import member_positions
 
 CASES = {
     "10k-edges": ("heavy-tailed", 2_000, 10_000),
@@ -33,23 +34,30 @@ CASES = {
     "bipartite": ("bipartite", 1_000_000, 5_000_000),
     "sparse": ("sparse", 200_000, 1_000_000),
     "50M-edges": ("heavy-tailed", 10_000_000, 50_000_000),
+    "quarter": ("quarter", 2_000_000, 180_000_000),
 }
-RANKING_ONLY = {"50M-edges"}
+RANKING_ONLY = {"50M-edges", "quarter"}
 
 
 def generate(case: str, folder: Path) -> None:
-    write_graph(make_graph(*CASES[case]), folder)
+    shape, nodes, edges = CASES[case]
+    if shape == "quarter":
+        write_quarter(nodes, edges, folder)
+    else:
+        write_graph(make_graph(shape, nodes, edges), folder)
 
 
 def read(folder: Path, labelled: bool = False) -> Graph:
     labels = folder / "labels.csv" if labelled else None
+    if days := sorted(folder.glob("*.parquet")):
+        return gadengine.read_graph(days)
     if (folder / "graph.mat").exists():
         return gadengine.read_graph(folder / "graph.mat", labels=labels)
     return gadengine.read_graph(folder / "edges.csv", folder / "nodes.csv", labels)
 
 
 def default_ranking(folder: Path) -> dict[str, str]:
-    """From CSV to a saved run, the engine's imports included."""
+    """From the files to a saved run, the engine's imports included."""
     shutil.rmtree(folder / "run", ignore_errors=True)
     graph, reading = timed(read, folder)
     run, ranking = timed(gadengine.detect, graph)
@@ -63,7 +71,7 @@ def default_ranking(folder: Path) -> dict[str, str]:
         "Read": f"{reading:.1f} s",
         "`rings`": f"{ranking:.1f} s",
         "Save": f"{saving:.1f} s",
-        "CSV to saved ranking": f"{reading + ranking + saving:.1f} s, {peak:.1f} GB",
+        "Files to saved ranking": f"{reading + ranking + saving:.1f} s, {peak:.1f} GB",
         "Rings recovered": f"{ring_recovery(planted, groups):.2f}",
     }
 
@@ -74,12 +82,7 @@ def detector(folder: Path, name: str, device: str) -> dict[str, str]:
 
 
 def investigation(folder: Path) -> dict[str, str]:
-    def reopen() -> Run:
-        run = gadengine.load_run(folder / "run")
-        assert run.graph.fingerprint
-        return run
-
-    run, reopening = timed(reopen)
+    run, reopening = timed(gadengine.load_run, folder / "run")
     verdicts = gadengine.Library(folder).verdicts(run)
     graph, score, reviewed = run.graph, run.score(), verdicts.labels()
     hub, bad = int(graph.degree.argmax()), score >= np.quantile(score, 1 - 20 / len(score))

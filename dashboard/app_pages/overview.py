@@ -76,15 +76,15 @@ def show() -> None:
     left, right = st.columns(2, gap="large")
     with right:
         comparison = measured(view)
-    with left:
-        top_groups(view)
     if comparison is not None:
+        performance.curves(view, comparison)  # first, as the browser takes longest over them
         with right:
             performance.metrics(view, comparison)
-        performance.curves(view, comparison)
         right, below = st.columns(2, gap="large")
     else:
         below = st.container()
+    with left:
+        top_groups(view)
     with right:
         cut = top_nodes(view, address.number("budget", 5001) or 100)
     with below:

@@ -10,6 +10,8 @@ from gadengine.palette import BLUE, GREY, SERIES, VERMILION
 from gadengine.runs.run import BEFORE
 
 _UNIT = {"range": [-0.01, 1.02]}
+# These follow the slider, and Plotly draws a chart twice to find its margins.
+_MARGIN, _FIXED = {"l": 58, "r": 8, "t": 8, "b": 48}, {"automargin": False}
 _FOUND = "Share of anomalies found"
 
 
@@ -40,7 +42,9 @@ def score_distribution(score: np.ndarray, cut: float) -> go.Figure:
         "Score",
         "Nodes (log scale)",
         250,
-        yaxis={"type": "log", "dtick": 1},
+        xaxis=_FIXED,
+        yaxis={"type": "log", "dtick": 1} | _FIXED,
+        margin=_MARGIN | {"t": 30},
         barmode="stack",
         bargap=0.05,
     )
@@ -65,4 +69,12 @@ def _curves(
         line(xs, ys, title(name), *style_of(comparison, name), 3 if name == shown else 1.6)
         for name, (xs, ys) in curves.items()
     ]
-    return figure(traces[::-1], x, y, xaxis=xaxis, yaxis=_UNIT, showlegend=False)
+    return figure(
+        traces[::-1],
+        x,
+        y,
+        xaxis=xaxis | _FIXED,
+        yaxis=_UNIT | _FIXED,
+        margin=_MARGIN,
+        showlegend=False,
+    )

@@ -50,6 +50,7 @@ def _squares(rows: np.ndarray) -> np.ndarray:
 
 def _angle(scene: Scene, vectors: np.ndarray) -> np.ndarray:
     """To its neighbours and theirs, less the walks that return to it."""
+    release()
     device, walk = current_device(), Walk(scene.ties)
     rows = device.put(vectors)
     near, returns = walk.means(rows), walk.returns()
