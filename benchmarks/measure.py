@@ -3,7 +3,10 @@
 import os
 import platform
 import resource
+import shutil
 import sys
+import tempfile
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -24,6 +27,22 @@ def timed(work: Callable[..., T], *args: Any, **options: Any) -> tuple[T, float]
 def peak_gigabytes() -> float:
     unit = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+
+
+class WorkingFiles(threading.Thread):
+    """Follows how much more of the temporary folder's disk is in use than at the start."""
+
+    def __init__(self) -> None:
+        super().__init__(daemon=True)
+        self.gigabytes = 0.0
+        self.start()
+
+    def run(self) -> None:
+        began = shutil.disk_usage(tempfile.gettempdir()).used
+        while True:
+            used = shutil.disk_usage(tempfile.gettempdir()).used
+            self.gigabytes = max(self.gigabytes, (used - began) / 1e9)
+            time.sleep(0.2)
 
 
 def in_fresh_process(work: Callable[..., T], *args: Any) -> T:

@@ -13,7 +13,7 @@ import pandas as pd
 
 import gadengine
 from benchmarks.graphs import make_graph, write_graph
-from benchmarks.measure import hardware, in_fresh_process, peak_gigabytes, show, timed
+from benchmarks.measure import WorkingFiles, hardware, in_fresh_process, peak_gigabytes, show, timed
 from benchmarks.quarter import write_quarter
 from gadengine.evaluation.metrics import ring_recovery
 from gadengine.exports.drawing import draw
@@ -59,8 +59,10 @@ def read(folder: Path, labelled: bool = False) -> Graph:
 def default_ranking(folder: Path) -> dict[str, str]:
     """From the files to a saved run, the engine's imports included."""
     shutil.rmtree(folder / "run", ignore_errors=True)
+    files = WorkingFiles()
     graph, reading = timed(read, folder)
     run, ranking = timed(gadengine.detect, graph)
+    disk = files.gigabytes
     _, saving = timed(gadengine.save_run, run, folder / "run")
     peak = peak_gigabytes()
     truth = pd.read_csv(folder / "truth.csv", dtype={"node": str})
@@ -72,6 +74,7 @@ def default_ranking(folder: Path) -> dict[str, str]:
         "`rings`": f"{ranking:.1f} s",
         "Save": f"{saving:.1f} s",
         "Files to saved ranking": f"{reading + ranking + saving:.1f} s, {peak:.1f} GB",
+        "Working files": f"{disk:.1f} GB",
         "Rings recovered": f"{ring_recovery(planted, groups):.2f}",
     }
 

@@ -32,7 +32,7 @@ class Needs:
         normal: The fewest normal ones.
         attributes: Whether the graph must have node attributes.
         evidence: Whether it reads what the default label-free detector found.
-        device: Whether it runs on the torch device.
+        device: Whether it can use a GPU.
         feature_copies: Its memory, in copies of the feature matrix.
         bytes_a_node: Its memory besides.
         any_label: Whether it needs a label, of either class.

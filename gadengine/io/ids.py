@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gadengine.io import words
-from gadengine.io.table import Table, as_text, is_text, share
+from gadengine.io.table import Table, as_text, is_text, may_hold, share
 from gadengine.machine.parts import blocks, on_threads
 from gadengine.machine.scratch import Stack, arrow_on_disk, release
 
@@ -51,7 +51,7 @@ def as_ids(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
     ids = as_text(cells)
     if pc.any(pc.ends_with(ids, ".0")).as_py():
         ids = pc.replace_substring_regex(ids, r"^(-?\d+)\.0$", r"\1")
-    if share(ids[:: len(ids) // 10_000 + 1], f"{_IBAN}|{_GUARDED}"):
+    if may_hold(ids, b" =") and share(ids, f"{_IBAN}|{_GUARDED}"):
         ids = pc.replace_substring_regex(ids, _GUARDED, r"\1")
         ids = pc.if_else(
             pc.match_substring_regex(ids, _IBAN), pc.replace_substring(ids, " ", ""), ids

@@ -236,6 +236,12 @@ def distinct_texts(cells: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, pa.Ar
     return encoded.indices.to_numpy(), as_text(encoded.dictionary)
 
 
+def may_hold(text: pa.Array, characters: bytes) -> bool:
+    """False only if no cell has any of them. It takes a fraction of a search's time."""
+    data = np.frombuffer(text.buffers()[2] or b"", np.uint8)
+    return any(character in data for character in characters)
+
+
 def without_gaps(text: pa.Array) -> pa.Array:
     """Null for the words that stand for a missing value. Never for ids, where NA is a name."""
     return pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(sorted(GAPS))), None, text)

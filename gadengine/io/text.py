@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -15,7 +14,7 @@ from gadengine.io.draft import listed
 from gadengine.io.duck import connection, scan
 from gadengine.io.files import File, not_text, reading
 from gadengine.io.header import HEAD_ROWS, find_start
-from gadengine.io.table import Table, is_text, table_of, unique_names, without_blanks
+from gadengine.io.table import Table, is_text, may_hold, table_of, unique_names, without_blanks
 from gadengine.options import ReadOptions
 from gadengine.wording import count
 
@@ -146,7 +145,7 @@ def _rows(
         notes.append(f"skipped {count(len(comments), 'comment line')}: {listed(comments, 3)}.")
     # A stray quote swallows the rows after it, so cells with line breaks are never silent.
     texts = (part for own in cells.columns if is_text(own) for part in own.chunks)
-    texts = (part for part in texts if ord("\n") in np.frombuffer(part.buffers()[2], np.uint8))
+    texts = (part for part in texts if may_hold(part, b"\n"))
     if broken := sum(pc.sum(pc.match_substring(text, "\n")).as_py() or 0 for text in texts):
         notes.append(f"line breaks inside quotes are kept in {count(broken, 'cell')}.")
     return cells, [f"{file.name}: {note}" for note in notes]

@@ -24,7 +24,7 @@ from gadengine.graph.splits import Supervision
 from gadengine.kernels.devices import choose
 from gadengine.machine.scratch import tidy
 from gadengine.options import RunOptions
-from gadengine.runs.blend import choose_blend
+from gadengine.runs.blend import Blend, choose_blend
 from gadengine.runs.groups import group_table
 from gadengine.runs.plan import Plan, check_memory, in_order, runnable
 from gadengine.runs.run import Run
@@ -75,12 +75,12 @@ class Runner:
         try:
             for name, detector in fitted.items():
                 self._apply(name, detector, fit=False)
-            run = self._result(model.learners)
+            reason = f"Ranked with what the run on {model.graph.title} learned."
+            run = self._result(model.learners, replace(model.blend, reason=reason))
         finally:
             self.blind.memo.clear()
-        reason = f"Ranked with what the run on {model.graph.title} learned."
         settings = run.settings | {"known_bad_rows": model.settings.get("known_bad_rows", 0)}
-        return replace(run, blend=replace(model.blend, reason=reason), settings=settings)
+        return replace(run, settings=settings)
 
     def run(self, wanted: Plan) -> Run:
         plan = self._checked(wanted)
@@ -137,7 +137,7 @@ class Runner:
         if name == WITHOUT_LABELS and settings == make_detector(name).settings:
             keep_evidence(self.blind, found)
 
-    def _result(self, learners: list[str]) -> Run:
+    def _result(self, learners: list[str], blend: Blend | None = None) -> Run:
         graph, split, notes = (
             self.graph,
             self.taught.split,
@@ -167,7 +167,8 @@ class Runner:
         return Run(
             graph,
             detections,
-            choose_blend(
+            blend
+            or choose_blend(
                 detections,
                 priors,
                 [name for name in learners if self.fitted[name].needs.evidence],

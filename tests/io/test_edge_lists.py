@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import gadengine
 from gadengine.io import AmbiguousInput, Upload, describe
 from gadengine.io.ids import numbered
 
@@ -213,6 +214,14 @@ def test_bipartite_sides(read, pairs):
 @pytest.mark.parametrize("node", ["88l№8№", "kдµд1", "Ã©"])
 def test_odd_ids_do_not_change_the_encoding(read, node):
     assert set(read(f"from,to\n{node},{node}{node}\n").ids) == {node, node * 2}
+
+
+def test_a_rare_spelling_of_an_id_is_tidied_in_every_part_of_a_long_file(monkeypatch):
+    monkeypatch.setattr("gadengine.machine.parts.ROWS_A_PART", 30_000)
+    rows = pd.DataFrame({"bank": "b", "from": [f"a{n}" for n in range(30_002)], "to": "shop"})
+    rows.loc[[1, 30_001], "from"] = "DE89 3704 0044 0532 0130 00"
+    options = gadengine.ReadOptions(source=("bank", "from"), target="to")
+    assert len(gadengine.as_graph(rows, options=options)) == 30_002
 
 
 @pytest.mark.parametrize("distinct", [1, 300, 100_000])
