@@ -15,7 +15,7 @@ from gadengine.detectors.detection import Detection
 from gadengine.errors import InputError
 from gadengine.graph import ANOMALOUS, NORMAL, Graph
 from gadengine.graph.splits import Supervision
-from gadengine.kernels.devices import computing_on
+from gadengine.kernels.devices import computing_on, one_blas_thread
 from gadengine.options import RunOptions, check_options, options_of
 
 D = TypeVar("D", bound="Detector")
@@ -223,7 +223,7 @@ def on_its_device(method: Callable[[D, Graph], T]) -> Callable[[D, Graph], T]:
 
     @wraps(method)
     def placed(detector: D, graph: Graph) -> T:
-        with computing_on(detector.options.device):
+        with computing_on(detector.options.device), one_blas_thread():
             return method(detector, graph)
 
     return placed

@@ -3,7 +3,7 @@
 An encoder learns from the first data that it is given, and treats later data the same way.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ import scipy.sparse as sp
 
 from gadengine.errors import InputError
 from gadengine.graph import as_numbers
-from gadengine.kernels.devices import NODES_A_BLOCK, current_device
+from gadengine.kernels.devices import NODES_A_BLOCK, by_nodes, current_device, one_blas_thread
 from gadengine.machine.parts import blocks, on_threads
 from gadengine.machine.scratch import release, stacked
 from gadengine.wording import listing
@@ -129,17 +129,35 @@ class Components:
     def fit_transform(self, matrix: sp.csr_array | np.ndarray, rounds: int = 3) -> np.ndarray:
         width = min(TOPICS + 8, *matrix.shape)
         basis = np.random.default_rng(0).standard_normal((matrix.shape[1], width), np.float32)
-        device = current_device()
-        rows = device.put(matrix)
-        columns = device.put(matrix.T) if sp.issparse(matrix) else rows.T
-        for _ in range(rounds):
-            basis = device.get(columns @ (rows @ device.put(basis)))
-            spread, axes = np.linalg.eigh(basis.T.astype(np.float64) @ basis)
-            kept = spread > 1e-10 * spread[-1]
-            basis = basis @ (axes[:, kept] / np.sqrt(spread[kept]))[:, ::-1].astype(np.float32)
+        with one_blas_thread():
+            there_and_back = _gram_product(matrix)
+            for _ in range(rounds):
+                basis = there_and_back(basis)
+                spread, axes = np.linalg.eigh(basis.T.astype(np.float64) @ basis)
+                kept = spread > 1e-10 * spread[-1]
+                basis = basis @ (axes[:, kept] / np.sqrt(spread[kept]))[:, ::-1].astype(np.float32)
         self.basis = basis[:, :TOPICS]
-        return device.get(rows @ device.put(self.basis))
+        return self.transform(matrix)
 
     def transform(self, matrix: sp.csr_array | np.ndarray) -> np.ndarray:
         device = current_device()
-        return device.get(device.put(matrix) @ device.put(self.basis))
+        rows, basis = device.put(matrix), device.put(self.basis)
+        if sp.issparse(matrix):
+            return device.get(rows @ basis)
+        return device.get(by_nodes(lambda own: rows[own] @ basis, matrix.shape[0]))
+
+
+def _gram_product(matrix: sp.csr_array | np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """``matrix.T @ matrix @ basis`` on the current device. Torch cannot slice a sparse matrix."""
+    device = current_device()
+    rows, columns = device.put(matrix), device.put(matrix.T) if sp.issparse(matrix) else None
+
+    def product(basis: np.ndarray) -> np.ndarray:
+        there = device.put(basis)
+        if columns is not None:
+            return device.get(columns @ (rows @ there))
+        return device.get(
+            sum(device.each(lambda own: rows[own].T @ (rows[own] @ there), len(rows)))
+        )
+
+    return product

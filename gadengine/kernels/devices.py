@@ -5,12 +5,13 @@ A device supplies the arrays and two products. The CPU needs no torch, which is 
 
 import ctypes
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
 import numpy as np
+import scipy.linalg  # noqa: F401  (so that its BLAS is among the libraries)
 import scipy.sparse as sp
 from threadpoolctl import ThreadpoolController
 
@@ -42,7 +43,7 @@ class Device:
 
     def each(self, work: Callable[[slice], Any], size: int) -> Iterator[Any]:
         """The results of ``work`` on blocks of so many nodes."""
-        with _libraries().limit(limits=1, user_api="blas"):  # the blocks have the cores
+        with one_blas_thread():
             yield from on_threads(work, blocks(size, NODES_A_BLOCK))
 
     def summing(self, adjacency: sp.csr_array) -> Callable[[Array, slice], Array]:
@@ -87,6 +88,11 @@ def computing_on(name: str) -> Iterator[Device]:
         raise
     finally:
         _current.reset(token)
+
+
+def one_blas_thread() -> AbstractContextManager:
+    """Blocks have the cores. BLAS's own threads would make sums depend on their number."""
+    return _libraries().limit(limits=1, user_api="blas")
 
 
 def by_nodes(work: Callable[[slice], Array], size: int, out: Array = None) -> Array:

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_limits
 
 import gadengine
 from gadengine.experiments.sample import sample_files
@@ -124,3 +126,13 @@ def test_a_read_only_install_with_no_home_folder_runs(tmp_path):
     subprocess.run(command, cwd=tmp_path, env=settings, check=True)
     assert len(pd.read_csv(tmp_path / "run" / "scores.csv")) == 4
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_scores_on_wide_attributes_do_not_depend_on_the_threads_of_blas(planted):
+    wide = np.random.default_rng(0).normal(size=(len(planted), 900))
+    graph = replace(planted, attributes=pd.DataFrame(wide).add_prefix("x"))
+    scores = []
+    for threads in (1, 3):
+        with threadpool_limits(threads, "blas"):
+            scores.append(gadengine.detect(graph, "rings").detections["rings"].nodes)
+    pd.testing.assert_frame_equal(*scores, check_exact=True)
