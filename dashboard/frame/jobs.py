@@ -9,7 +9,7 @@ from frame import address, text, visitor
 from gadengine.detectors.registry import title
 from gadengine.errors import InputError
 from gadengine.execution import tasks
-from gadengine.execution.jobs import Job, JobQueue
+from gadengine.execution.jobs import CANCELLED, Job, JobQueue
 from gadengine.execution.worker import Work
 from gadengine.runs.run import Run
 from gadengine.store import visitors
@@ -102,10 +102,15 @@ def progress(job: Job, showing_interim: bool = False, lane: str = RUNNING) -> No
     elif job.stage == "waiting":
         ahead = queue(lane).ahead_of(job)
         words = f"Waiting behind {count(ahead, 'run')}" if ahead else "Loading the engine"
+    elif lane == READING:
+        words = "Reading"
     elif showing_interim:
         words = f"Running: {title(job.stage)}. The first ranking is below."
     else:
         words = f"Running: {title(job.stage)}"
+    cancelled = "The reading was cancelled." if lane == READING else CANCELLED
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         st.progress(min(job.share, 1.0), words)
-        st.button("Cancel", key=f"cancel-{job.id}", on_click=queue(lane).stop, args=[job])
+        st.button(
+            "Cancel", key=f"cancel-{job.id}", on_click=queue(lane).stop, args=[job, cancelled]
+        )

@@ -106,6 +106,9 @@ class JobQueue:
                 self._perform(job)
             except Exception:  # the queue must outlive any job
                 logging.getLogger(__name__).exception("A job could not be run")
+                if self._worker:  # it may have got half a message
+                    self._worker.process.kill()
+                    self._worker.process.wait()
                 job.error = "The run could not be started. The server's log has the details."
             job.end()
             gc.collect()

@@ -72,7 +72,7 @@ def analyse(
 ) -> str:
     """``make`` takes the library and the options of ``gadengine.detect``. Gives the run's id."""
     if quota is not None:
-        visitors.check_disk(library.root, quota)
+        visitors.make_room(quota, library)
     first = Folder()
 
     def show(run: Run) -> None:

@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from gadengine.errors import InputError
+from gadengine.machine.scratch import tidy
 
 OUT_OF_MEMORY = "The machine ran out of memory. Run fewer detectors, or use a larger machine."
 Message = tuple[str, Any]
@@ -63,7 +64,7 @@ class Worker:
         """The messages stop short if the process ends."""
         assert self.process.stdin and self.process.stdout
         with suppress(EOFError, OSError, pickle.UnpicklingError):
-            pickle.dump(pickle.dumps(work), self.process.stdin)
+            pickle.dump(work, self.process.stdin)
             self.process.stdin.flush()
             kind = ""
             while kind not in ("result", "error"):
@@ -83,30 +84,32 @@ class Worker:
 
 
 def _serve() -> None:
-    channel, requests = Channel(os.fdopen(os.dup(1), "wb")), queue.SimpleQueue[bytes]()
+    channel, requests = Channel(os.fdopen(os.dup(1), "wb")), queue.SimpleQueue[Work]()
     os.dup2(2, 1)  # what libraries print goes to the log
     with suppress(OSError):  # Linux then takes this process first when memory runs out
         Path("/proc/self/oom_score_adj").write_text("1000")
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
-    from gadengine.machine.scratch import tidy
-
     while True:
         channel.send(*_outcome(requests.get(), channel))
         gc.collect()
         tidy()
 
 
-def _listen(requests: queue.SimpleQueue[bytes]) -> None:
-    with suppress(EOFError, pickle.UnpicklingError):
+def _listen(requests: queue.SimpleQueue[Work]) -> None:
+    try:
         while True:
             requests.put(pickle.load(sys.stdin.buffer))
+    except EOFError:  # the server is gone
+        pass
+    except Exception:
+        logging.getLogger("gadengine").exception("A job could not be received")
     shutil.rmtree(os.environ["TMPDIR"], ignore_errors=True)
-    os._exit(0)  # the server is gone
+    os._exit(1)
 
 
-def _outcome(request: bytes, channel: Channel) -> Message:
+def _outcome(work: Work, channel: Channel) -> Message:
     try:
-        return "result", pickle.loads(request)(channel)
+        return "result", work(channel)
     except InputError as error:
         return "error", str(error)
     except MemoryError:

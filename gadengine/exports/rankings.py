@@ -51,7 +51,9 @@ class Rankings:
             columns={name: f"{name} (file)" for name in ("case", "status", "reasons")}
         )
         table["case"] = table["substructure"].map(cases["case"]).astype("Int64")
-        table["status"] = table["substructure"].map(cases["status"]).fillna("unreviewed")
+        table["status"] = (
+            table["substructure"].map(cases["status"]).astype(object).fillna("unreviewed")
+        )
         return self._explained(table, "row", row_reasons)
 
     @cached_property

@@ -81,7 +81,7 @@ class File:
                 plain &= chunk.isascii() or "\ufffd" not in decode(chunk)
                 returns += int(np.count_nonzero(codes == 13)) if b"\r" in chunk else 0
                 feeds += int(np.count_nonzero(codes == 10))
-        if plain and returns in (0, feeds):
+        if plain and not decode(b"", True) and returns in (0, feeds):
             return self
         # The first encoding that fits wins: ids are no prose to judge.
         match = charset_normalizer.from_bytes(

@@ -210,7 +210,7 @@ class Library:
         run_id = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
         with suppress(OSError):  # save_run says what is wrong
             self.root.mkdir(0o700, parents=True, exist_ok=True)
-            self._clear_unfinished()
+            clear_unfinished(self.root, _LONGEST_SAVE)
         save_run(self.filed(run), self.root / "runs" / run_id)
         return run_id
 
@@ -292,13 +292,6 @@ class Library:
         states = case_states(run, Verdicts(self._path, run.graph, run.project).log())
         return replace(run, groups=run.groups.assign(**states))
 
-    def _clear_unfinished(self) -> None:
-        """What a save left behind when it was killed, once no save can still be at work on it."""
-        for data in self.root.glob("runs/*/data-*"):
-            is_bare = _RUN_ID.fullmatch(data.parent.name) and list(data.parent.iterdir()) == [data]
-            if is_bare and time.time() - data.stat().st_mtime > _LONGEST_SAVE:
-                shutil.rmtree(data.parent)
-
     def _file_older_runs(self) -> None:
         """Runs from before projects are filed once, oldest first, with their verdicts."""
         with database(self._path, write=False) as connection:
@@ -311,6 +304,14 @@ class Library:
                         connection.execute(
                             "INSERT OR IGNORE INTO older_runs VALUES (?)", [folder.name]
                         )
+
+
+def clear_unfinished(root: Path, older_than: float) -> None:
+    """What saves left behind when they were killed, so many seconds ago or more."""
+    for data in root.glob("runs/*/data-*"):
+        is_bare = _RUN_ID.fullmatch(data.parent.name) and list(data.parent.iterdir()) == [data]
+        if is_bare and time.time() - data.stat().st_mtime >= older_than:
+            shutil.rmtree(data.parent)
 
 
 def _placed_in_words(run: Run, placed: Placement) -> str:

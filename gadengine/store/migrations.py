@@ -11,6 +11,8 @@ def migrate(manifest: Manifest, tables: Tables) -> None:
         _from_format_1(manifest, tables)
     if manifest["format_version"] <= 2:
         _from_format_2(manifest, tables)
+    if manifest["format_version"] <= 3:
+        tables["ids"] = tables["nodes"][["id"]]
 
 
 def _from_format_1(manifest: Manifest, tables: Tables) -> None:
@@ -32,7 +34,6 @@ def _from_format_1(manifest: Manifest, tables: Tables) -> None:
 
 def _from_format_2(manifest: Manifest, tables: Tables) -> None:
     manifest["project"], tables["models"] = None, pd.DataFrame(columns=["detector", "content"])
-    tables["ids"] = tables["nodes"][["id"]]
     for part in ("detectors", "skipped"):
         for column, settings in manifest["settings"][part].items():
             if "boosting_rounds" in settings:

@@ -36,7 +36,7 @@ from gadengine.store.files import (
 from gadengine.store.migrations import migrate
 from gadengine.store.tables import graph_facts, run_from, run_tables
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MANIFEST = "run.json"
 MOST_CSV_LINES = 6_000_000
 _FOR_PEOPLE = ("scores", "substructures", "members", "rows")
@@ -123,7 +123,7 @@ def load_run(folder: str | os.PathLike[str]) -> Run:
     folder = Path(folder)
     manifest = read_manifest(folder)
     suffix, read = (
-        ("arrow", map_table) if manifest["format_version"] > 2 else ("parquet", pd.read_parquet)
+        ("arrow", map_table) if manifest["format_version"] > 3 else ("parquet", pd.read_parquet)
     )
     try:
         tables = {

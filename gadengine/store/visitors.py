@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gadengine.errors import InputError
-from gadengine.store.library import Library
+from gadengine.store.library import Library, clear_unfinished
 
 _ANONYMOUS = "last-anonymous-visit"
 
@@ -31,20 +31,29 @@ def used(root: Path) -> int:
     return sum(sizes.values())
 
 
+def make_room(allowed: int, library: Library) -> None:
+    """Before a job. They run one at a time, so no save is under way."""
+    root = library.root
+    clear_unfinished(root, 0)
+    if (taken := used(root)) > allowed:
+        raise _over_quota(f"Your saved runs and verdicts take {taken / 1e6:,.1f} MB", allowed)
+    # Anyone can become a new visitor, so quotas alone would let the disk fill.
+    if shutil.disk_usage(next(own for own in (root, *root.parents) if own.exists())).free < allowed:
+        raise InputError("The server's disk is nearly full. Tell whoever runs it.")
+
+
 def keep_within(allowed: int, library: Library, newest: str) -> None:
     """A run's size is known only once it is saved."""
     if (taken := used(library.root)) > allowed:
         library.delete(newest)
-        raise InputError(
-            f"This run would bring your saved runs to {taken / 1e6:,.1f} MB, and each visitor has "
-            f"{allowed / 1e6:,g} MB. Delete some under Runs and exports, or upload less."
-        )
+        raise _over_quota(f"This run would bring your saved runs to {taken / 1e6:,.1f} MB", allowed)
 
 
-def check_disk(root: Path, allowed: int) -> None:
-    """Anyone can become a new visitor, so quotas alone would let the disk fill."""
-    if shutil.disk_usage(next(own for own in (root, *root.parents) if own.exists())).free < allowed:
-        raise InputError("The server's disk is nearly full. Tell whoever runs it.")
+def _over_quota(how_much: str, allowed: int) -> InputError:
+    return InputError(
+        f"{how_much}, and each visitor has {allowed / 1e6:g} MB. "
+        "Delete some runs under Runs and exports, or upload less."
+    )
 
 
 def note_anonymous_visit(root: Path) -> None:

@@ -104,3 +104,10 @@ time.sleep(600)
     else:
         pytest.fail("The worker lives on.")
     assert not Path(path).exists()
+
+
+def test_a_job_that_cannot_be_sent_holds_up_no_other():
+    queue = JobQueue()
+    first, second = queue.submit("a", lambda _: 1), queue.submit("a", work.five)
+    assert finished(second).result == 5
+    assert "could not be started" in first.error

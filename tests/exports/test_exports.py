@@ -75,3 +75,9 @@ def test_exported_verdicts_read_back_as_the_same_labels(odd, tmp_path):
     (tmp_path / "v.parquet").write_bytes(export_table(run, verdicts, "verdicts", "parquet"))
     relabelled = gadengine.as_graph(run.graph.without_truth(), labels=tmp_path / "v.parquet")
     assert np.array_equal(relabelled.labels, verdicts.labels())
+
+
+def test_the_rows_of_a_run_without_groups_export():
+    run = gadengine.detect(gadengine.io.Upload("a.csv", b"source,target,amount\na,b,1\nb,c,2"))
+    content = gadengine.exports.export_table(run, gadengine.Library().verdicts(run), "rows", "csv")
+    assert content.count(b"unreviewed") == 2

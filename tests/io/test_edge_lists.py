@@ -236,3 +236,8 @@ def test_ids_are_numbered_as_pandas_numbers_them(distinct, many, monkeypatch):
     expected, spellings = pd.factorize(np.array(texts[3:], object))
     assert (numbers == expected).all() and found.to_pylist() == list(spellings)
     assert [texts[3 + place] for place in first] == list(spellings)
+
+
+def test_a_windows_file_may_end_on_an_accent():
+    file = gadengine.io.Upload("a.csv", "source,target\na,b\nb,José".encode("cp1252"))
+    assert "José" in gadengine.read_graph(file).ids

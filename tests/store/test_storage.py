@@ -13,6 +13,7 @@ import pytest
 import gadengine
 from gadengine import InputError, Library, load_run, save_run
 from gadengine.experiments.sample import SAMPLE_RUN
+from gadengine.store import visitors
 
 STORED = Path(__file__).parent / "stored"
 
@@ -137,10 +138,11 @@ def test_the_library_lists_reopens_and_deletes(sample_run):
     assert library.runs().empty
 
 
-def test_a_run_stored_in_format_3_opens_and_its_model_scores_alike():
-    run = load_run(STORED / "format-3")
+@pytest.mark.parametrize("folder", ["format-3", "format-4"])
+def test_a_run_stored_with_its_model_opens_and_scores_alike(folder):
+    run = load_run(STORED / folder)
     for name, table in (("scores", run.scores()), ("rows", run.rows())):
-        stored = pd.read_csv(STORED / "format-3" / f"{name}.csv")
+        stored = pd.read_csv(STORED / folder / f"{name}.csv")
         assert np.allclose(table["score"], stored["score"], atol=1e-6)
     assert np.corrcoef(gadengine.detect(run.graph, model=run).score(), run.score())[0, 1] > 0.95
 
@@ -201,3 +203,15 @@ def test_the_shipped_results_are_those_of_the_engine_on_the_shipped_sample(sampl
     assert shipped.settings["detectors"] == {
         name: gadengine.make_detector(name).settings for name in sample_run.detections
     }
+
+
+def test_a_killed_save_takes_none_of_a_visitors_quota(sample_run):
+    library = Library()
+    run_id = library.save(sample_run)
+    taken = visitors.used(library.root)
+    (left := library.root / "runs/20250101-000000-abcdef/data-0").mkdir(parents=True)
+    (left / "edges.arrow").write_bytes(bytes(1000))
+    visitors.make_room(taken, library)
+    with pytest.raises(InputError, match="each visitor has"):
+        visitors.make_room(taken - 1, library)
+    assert library.runs()["run"].tolist() == [run_id]
