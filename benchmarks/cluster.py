@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import psutil
@@ -55,7 +55,11 @@ def two_nodes(store_megabytes: int = 200) -> Iterator[Cluster]:
         os.environ["RAY_TMPDIR"] = home
         # Without this file the head asks cloud metadata addresses where it is, statistics or not.
         Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
-        size = {"num_cpus": 1, "num_gpus": 0, "object_store_memory": store_megabytes * 10**6}
+        size: dict[str, Any] = {
+            "num_cpus": 1,
+            "num_gpus": 0,
+            "object_store_memory": store_megabytes * 10**6,
+        }
         cluster = cluster_utils.Cluster()
         try:
             with patch.dict(os.environ, HOME=home):

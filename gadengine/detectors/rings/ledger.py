@@ -15,7 +15,7 @@ from gadengine.kernels.kernel import in_parallel
 from gadengine.kernels.lists import RowIndex
 from gadengine.kernels.loops import Contacts, find_loops
 from gadengine.machine.parts import blocks, on_threads, spread
-from gadengine.machine.scratch import Stack, on_disk, release
+from gadengine.machine.scratch import Stack, on_disk, release, tidy
 from gadengine.machine.shuffle import Columns, Shuffle
 
 _PLAIN = "source", "target", "amount", "currency", "opens"
@@ -37,7 +37,7 @@ class Ledger:
         in_parallel(mark_answered, len(self), starts, deals.source, deals.target, self.answered)
         self.acquaintance = ((deals.repeats > 1) | self.answered).astype(np.int8) + deals.standing
         """ONE_OFF, REPEATED or STANDING."""
-        release()
+        tidy()
 
     def __len__(self) -> int:
         return len(self.deals.rows)
@@ -72,6 +72,7 @@ class Ledger:
         for part in spread(survey, ranges, take, self.axes):
             for what, arrays in part.items():
                 stacks[what].add(arrays)
+        tidy()
         return {what: tuple(stack.columns()) for what, stack in stacks.items()}
 
     @cached_property
@@ -107,6 +108,7 @@ class Ledger:
         """Of first contacts. Pairs that meet once, and those that go on, each have their rate."""
         parts = []
         for acquaintance in (ONE_OFF, REPEATED) if TIME in self.axes else ():
+            tidy()
             counts, *columns = self.findings.pop(("met", acquaintance))
             parts.append(find_loops(Contacts(np.r_[0, np.cumsum(counts)], *columns)))
         return self._tempered(Motifs.joined([Motifs.none(), *parts]))

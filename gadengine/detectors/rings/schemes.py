@@ -13,7 +13,7 @@ from gadengine.detectors.rings.ledger import Ledger
 from gadengine.detectors.rings.partition import circle_schemes
 from gadengine.detectors.rings.structuring import structuring
 from gadengine.detectors.rings.webs import webs
-from gadengine.machine.scratch import release, tidy
+from gadengine.machine.scratch import tidy
 
 _SAME = 0.75  # of a dense group's rows
 
@@ -23,6 +23,7 @@ def searches_of(ledger: Ledger, most: int) -> Iterator[list[Proposal]]:
     tidy()
     if ledger.scene.time is not None:
         yield from webs(ledger, most)
+        tidy()
     if ledger.scene.amount is not None:
         yield structuring(ledger, most)
 
@@ -49,7 +50,7 @@ def whole_schemes(
             own = ledger.dealing[group["rows"]]
             real[own], found[own] = np.maximum(real[own], chance), found[own] | is_strong(group)
             durations.append(ledger.duration(own))
-    release()
+    tidy()
     if not found.any():
         return groups, None
     circle = circle_around(ledger, found, real)

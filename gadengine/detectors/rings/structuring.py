@@ -61,8 +61,10 @@ def structuring(ledger: Ledger, most: int) -> list[Proposal]:
                 "evidence": evidence - np.log(len(merit)),
             }
 
-    found = [*runs(deals.source, scene.traffic[0]), *runs(deals.target, scene.traffic[1])]
-    release()
+    found: list[Proposal] = []
+    for ends, traffic in zip((deals.source, deals.target), scene.traffic, strict=True):
+        found += runs(ends, traffic)
+        release()
     return schemes_calibrated(found, len(scene))
 
 
@@ -78,6 +80,7 @@ def _just_under(ledger: Ledger, amounts: np.ndarray) -> list[np.ndarray]:
         threshold = threshold_over(amounts[own])
         rows = np.flatnonzero((threshold > usual[currency[own]]) & (dealing[own] >= 0))
         rows = rows[~deals.standing[dealing[own][rows]]]
+        release()
         return own.start + rows, dealing[own][rows], threshold[rows]
 
     found = [
