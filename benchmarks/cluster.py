@@ -111,20 +111,12 @@ def main() -> None:
 
         def detect(name: str, *more: str) -> list[str]:
             os.environ["GADENGINE_HOME"] = f"{scratch}/{name}-home"
-            return [
-                sys.executable,
-                "-m",
-                "gadengine",
-                "detect",
-                files,
-                "--out",
-                f"{scratch}/{name}",
-                *more,
-            ]
+            command = [sys.executable, "-m", "gadengine", "detect", files]
+            return [*command, "--out", f"{scratch}/{name}", *more]
 
         seconds, (alone,) = _peaks(detect("one"), [])
         rows = [{"Where": "One process", "Time": f"{seconds:.0f} s", "Command": f"{alone:.1f} GB"}]
-        with two_nodes(400) as cluster:
+        with two_nodes(600) as cluster:
             seconds, peaks = _peaks(detect("two", "--cluster", cluster.address), cluster.nodes)
         results = [path.name for path in Path(scratch, "one").glob("*.*") if path.suffix != ".json"]
         same = all(

@@ -6,6 +6,7 @@ import re
 import socket
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from typing import Any
 
 from gadengine.errors import InputError
@@ -69,10 +70,10 @@ def _remote(work: Callable[..., Any], parts: Iterable[tuple], shared: tuple) -> 
     task = ray.remote(max_retries=_RETRIES, scheduling_strategy="SPREAD")(_perform)
     stored = [ray.put(value) for value in shared]
     started = (task.remote(VERSION, work, *own, *stored) for own in parts)
+    ahead = _TASKS_A_CORE * int(ray.cluster_resources().get("CPU", 1))
     try:
-        yield from in_turn(
-            started, ray.get, _TASKS_A_CORE * int(ray.cluster_resources().get("CPU", 1))
-        )
+        # Copied, since a view of any piece of a result would keep all of it in Ray's store.
+        yield from map(deepcopy, in_turn(started, ray.get, ahead))
     except InputError as error:
         raise getattr(error, "cause", error) from None
     except ray.exceptions.RayError as error:
