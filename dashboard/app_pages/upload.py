@@ -13,10 +13,7 @@ from gadengine.detectors.registry import DETECTORS, default_detectors, title
 from gadengine.execution import tasks
 from gadengine.execution.jobs import Job
 from gadengine.graph import Graph
-from gadengine.io import (
-    ReadOptions,
-    Upload,
-)
+from gadengine.io import ReadOptions, Upload
 from gadengine.options import RunOptions, options_of
 from gadengine.runs.plan import estimate_memory, free_name
 from gadengine.store.graphs import load_graph

@@ -149,11 +149,8 @@ def _grow_all(
                 search.ties[side, node] = search.surprise[side, node] = 0
         search.sizes[0] = search.sizes[1] = search.sizes[2] = search.sizes[4] = 0
         if evidence > 0:
-            batch.starts[found + 1], batch.links[found], batch.evidence[found] = (
-                end,
-                count,
-                evidence,
-            )
+            batch.starts[found + 1] = end
+            batch.links[found], batch.evidence[found] = count, evidence
             found += 1
     return found
 

@@ -66,6 +66,7 @@ def save_run(run: Run, folder: str | os.PathLike[str]) -> None:
         data.mkdir(parents=True)
         try:
             _stage(run, data)
+            _check_ours(folder, earlier, [path.name for path in data.glob("*.parquet")])
         except BaseException:
             shutil.rmtree(data)
             raise
@@ -83,7 +84,13 @@ def check_destination(folder: Path) -> dict[str, Any] | None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the run.")
     earlier = read_manifest(folder) if (folder / MANIFEST).exists() else None
-    for name in (name for name in _RESULTS if (folder / name).exists()):
+    listed = earlier["files"] if earlier else ()
+    _check_ours(folder, earlier, [n for n in _RESULTS if n.endswith(".csv") or n in listed])
+    return earlier
+
+
+def _check_ours(folder: Path, earlier: dict[str, Any] | None, names: list[str]) -> None:
+    for name in (name for name in names if (folder / name).exists()):
         # After a kill, the file may be an older run's, with its successor still staged.
         staged = earlier is not None and (folder / earlier["data"] / name).exists()
         if earlier is None or not (staged or earlier["files"].get(name) == _digest(folder / name)):
@@ -91,7 +98,6 @@ def check_destination(folder: Path) -> dict[str, Any] | None:
                 f"{folder / name} was not written by gadengine, or was changed since. "
                 "Move it, or choose another folder."
             )
-    return earlier
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

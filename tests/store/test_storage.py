@@ -181,6 +181,18 @@ def test_a_very_long_result_is_kept_as_parquet_in_place_of_csv(sample_run, tmp_p
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "rows.parquet"), sample_run.rows())
 
 
+def test_a_users_parquet_file_is_in_the_way_only_of_one_by_its_name(
+    sample_run, tmp_path, monkeypatch
+):
+    (tmp_path / "rows.parquet").write_text("mine")
+    save_run(sample_run, tmp_path)
+    monkeypatch.setattr("gadengine.store.runs.MOST_CSV_LINES", 10_000)
+    with pytest.raises(InputError, match="was not written by gadengine"):
+        save_run(sample_run, tmp_path)
+    assert (tmp_path / "rows.parquet").read_text() == "mine"
+    assert load_run(tmp_path).has_rows
+
+
 def test_what_a_killed_save_left_is_cleared_in_time(sample_run):
     library = Library()
     kept = next(library.folder(library.save(sample_run)).glob("data-*"))

@@ -44,9 +44,8 @@ def structuring(ledger: Ledger, most: int) -> list[Proposal]:
             ]
             around = np.sum((others > limit / _AROUND) & (others < limit * _AROUND)) - len(at)
             # Salaries that centre under a round sum also lie just over it, and a little lower.
-            beside = np.sum((others > limit * JUST_UNDER**2) & (others < limit / JUST_UNDER)) - len(
-                at
-            )
+            near = np.sum((others > limit * JUST_UNDER**2) & (others < limit / JUST_UNDER))
+            beside = near - len(at)
             habit = max((around + 1) * np.log(JUST_UNDER) / -np.log(_AROUND**2), beside / 2)
             # A price is one choice, however often it is paid.
             choices, expected = len(np.unique(amounts[under[at]])), max(usual[at[0]], habit)
