@@ -17,7 +17,7 @@ _FOUND = "Share of anomalies found"
 
 def roc(comparison: Comparison, shown: str) -> go.Figure:
     curves = {name: (c["false_alarm_rate"], c["recall"]) for name, c in comparison.curves.items()}
-    return _curves(comparison, curves, shown, "Share of normal nodes flagged", _FOUND, _UNIT)
+    return _curves(comparison, curves, shown, "Share of normals flagged", _FOUND, _UNIT)
 
 
 def precision_recall(comparison: Comparison, shown: str) -> go.Figure:
@@ -28,7 +28,7 @@ def precision_recall(comparison: Comparison, shown: str) -> go.Figure:
 def precision_at_k(comparison: Comparison, shown: str, anomaly_type: str | None) -> go.Figure:
     table = comparison.precision_at_k(anomaly_type)
     curves = {name: (table.index, table[name]) for name in table}
-    return _curves(comparison, curves, shown, "K, the nodes reviewed", "Precision in the top K", {})
+    return _curves(comparison, curves, shown, "K, how many reviewed", "Precision in the top K", {})
 
 
 def score_distribution(score: np.ndarray, cut: float) -> go.Figure:
