@@ -22,6 +22,8 @@ _HOMES = {
     "store.runs": ["load_run", "save_run"],
     "store.verdicts": ["Verdicts"],
     "execution.cluster": ["on_cluster"],
+    "experiments.bench": ["bench"],
+    "experiments.bench.results": ["Results", "load_bench"],
     "experiments.injection": ["inject"],
     "experiments.sample": ["sample_graph"],
     "experiments.studies": ["run_studies"],

@@ -10,7 +10,7 @@ from gadengine.detectors.registry import title
 from gadengine.errors import InputError
 from gadengine.execution import tasks
 from gadengine.execution.jobs import CANCELLED, Job, JobQueue
-from gadengine.execution.worker import Work
+from gadengine.machine.worker import Work
 from gadengine.runs.run import Run
 from gadengine.store import visitors
 from gadengine.wording import count

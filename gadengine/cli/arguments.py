@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import gadengine
+from gadengine.detectors.registry import DETECTORS
 from gadengine.errors import InputError
 from gadengine.options import Injection, Option, ReadOptions, RunOptions, flag, options_of
 
@@ -41,22 +42,32 @@ def chosen(given: Namespace, declared: type) -> dict[str, Any]:
     return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
 
 
-def add_input(parser: ArgumentParser) -> None:
+def add_input(parser: ArgumentParser, apart: bool = False) -> None:
+    """With ``apart``, each GRAPH is one by itself, and may have tables of its own."""
     parser.add_argument(
         "graph",
         nargs="+",
         metavar="GRAPH",
-        help="A graph file; tables of rows, their folder or a pattern; or public:NAME.",
+        help="A graph file; tables of rows, their folder or a pattern; or public:NAME."
+        + " Each is a graph of its own." * apart,
     )
     group = parser.add_argument_group(
         "input", "Roles are proposed from the data; '' names no column."
     )
-    group.add_argument("--nodes", metavar="FILE", help="A table of node attributes.")
-    group.add_argument("--labels", metavar="FILE", help="Labels, or a list of known-bad ids.")
+    tables = {
+        "nodes": "A table of node attributes.",
+        "labels": "Labels, or a list of known-bad ids.",
+    }
+    for name, help in tables.items():
+        help += " Give it once for each graph, in their order." * apart
+        group.add_argument(
+            flag(name), metavar="FILE", action="append" if apart else "store", help=help
+        )
     add_options(group, ReadOptions)
 
 
-def read_input(given: Namespace) -> Graph:
+def read_input(given: Namespace, **changes: Any) -> Graph:
+    given = Namespace(**vars(given) | changes)
     source, options = given.graph, ReadOptions(**chosen(given, ReadOptions))
     if len(source) == 1 and source[0].startswith("public:"):
         from gadengine.experiments.datasets import load_dataset
@@ -65,6 +76,22 @@ def read_input(given: Namespace) -> Graph:
         name = source[0].removeprefix("public:")
         source = load_dataset(name, data_folder() / "datasets", options.split_seed)
     return gadengine.as_graph(source, given.nodes, given.labels, options)
+
+
+def add_detectors(parser: ArgumentParser, more: str) -> None:
+    parser.add_argument(
+        "--detectors",
+        type=names,
+        metavar="NAME,...",
+        help=f"Of {', '.join(DETECTORS)}, or anyone's as module:Class. {more}",
+    )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="DETECTOR.SETTING=VALUE",
+        help="`gadengine detectors` lists the settings.",
+    )
 
 
 def add_injection(parser: ArgumentParser) -> None:

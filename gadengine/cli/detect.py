@@ -1,45 +1,29 @@
 """Score every node and find suspicious substructures."""
 
-import ast
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import gadengine
 from gadengine.cli.arguments import (
     add_cluster,
+    add_detectors,
     add_input,
     add_options,
     chosen,
-    names,
     read_input,
     run_folder,
     workplace,
 )
 from gadengine.cli.output import progress_bars, say
-from gadengine.detectors.registry import DETECTORS, default_detectors, detector_class, title
-from gadengine.errors import InputError
-from gadengine.options import RunOptions, options_of
+from gadengine.detectors.registry import default_detectors, title
+from gadengine.options import RunOptions
 from gadengine.wording import interval
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_input(parser)
-    parser.add_argument(
-        "--detectors",
-        type=names,
-        metavar="NAME,...",
-        help=f"Of {', '.join(DETECTORS)}, or anyone's as module:Class. "
-        "Default: what suits the data.",
-    )
-    parser.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        metavar="DETECTOR.SETTING=VALUE",
-        help="`gadengine detectors` lists the settings.",
-    )
+    add_detectors(parser, "Default: what suits the data.")
     add_options(parser, RunOptions)
     add_cluster(parser)
     parser.add_argument(
@@ -90,34 +74,14 @@ def run(given: Namespace) -> None:
 
 
 def _detectors(given: Namespace, labelled: bool) -> list[Any]:
+    from gadengine.runs.assignments import read_settings, stem_of
     from gadengine.runs.plan import free_name
 
     sources: dict[str, str] = {}
     for source in given.detectors or default_detectors(labelled):
-        kind = detector_class(source)
-        sources[free_name(getattr(kind, "name", kind.__name__), sources)] = source
-    settings: dict[str, dict[str, Any]] = {column: {} for column in sources}
-    for assignment in given.set:
-        key, _, text = assignment.partition("=")
-        column, _, setting = key.partition(".")
-        if column not in settings:
-            raise InputError(
-                f"--set {assignment} names no detector of this run: {', '.join(settings)}."
-            )
-        settings[column][setting] = _value(column, sources[column], setting, text)
+        sources[free_name(stem_of(source), sources)] = source
+    settings = read_settings(sources, given.set)
     return [gadengine.make_detector(sources[column], **settings[column]) for column in sources]
-
-
-def _value(column: str, source: str, setting: str, text: str) -> Any:
-    declared = options_of(detector_class(source))
-    if declared and setting not in declared:
-        raise InputError(f"{column} has no setting {setting!r}; it has {', '.join(declared)}.")
-    if declared and declared[setting].kind in (bool, int, float, str):
-        declared[setting].check(value := declared[setting].parse(text), f"{column}.")
-        return value
-    with suppress(ValueError, SyntaxError):  # another library's setting, written as in Python
-        return ast.literal_eval(text)
-    return text
 
 
 def _summarise(found: Any) -> None:

@@ -1,4 +1,4 @@
-"""Other libraries' outlier estimators, under our contract."""
+"""Other libraries' estimators, under our contract."""
 
 from __future__ import annotations
 
@@ -6,16 +6,17 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
+from functools import partial
 from inspect import signature
 from typing import Any, Self
 from unittest.mock import patch
 
 import numpy as np
 
-from gadengine.detectors.contract import Detector, require_fitted
+from gadengine.detectors.contract import Detector, Needs, require_fitted, supervision_for
 from gadengine.errors import InputError
 from gadengine.features import Features
-from gadengine.graph import Graph
+from gadengine.graph import UNKNOWN, Graph
 
 
 def as_detector(given: Any) -> Detector:
@@ -27,11 +28,12 @@ def as_detector(given: Any) -> Detector:
     libraries = {kind.__module__.partition(".")[0] for kind in type(given).__mro__}
     if "pygod" in libraries:
         return GraphEstimator(given)
-    if "sklearn" in libraries and given.__sklearn_tags__().estimator_type == "outlier_detector":
-        return TableEstimator(given)
+    kind = given.__sklearn_tags__().estimator_type if "sklearn" in libraries else None
+    if kind in ("outlier_detector", "classifier"):
+        return (TableClassifier if kind == "classifier" else TableEstimator)(given)
     raise InputError(
         f"A {type(given).__name__} is no detector. Give a name, a gadengine.Detector, "
-        "a scikit-learn outlier estimator or a PyGOD detector."
+        "a scikit-learn outlier estimator or classifier, or a PyGOD detector."
     )
 
 
@@ -67,16 +69,19 @@ class TableEstimator(Estimator):
     """A scikit-learn outlier estimator, on ``Features.matrix``."""
 
     def fit(self, graph: Graph) -> Self:
-        features, estimator = Features.of(graph), deepcopy(self.estimator)
+        features, estimator = Features.of(graph), self._seeded()
+        with self._fitting(features, estimator):
+            estimator.fit(features.matrix)
+        return self
+
+    def _seeded(self) -> Any:
+        estimator = deepcopy(self.estimator)
         unseeded = [
             name
             for name, value in estimator.get_params().items()
             if name.endswith("random_state") and value is None
         ]
-        estimator.set_params(**dict.fromkeys(unseeded, self.options.seed))
-        with self._fitting(features, estimator):
-            estimator.fit(features.matrix)
-        return self
+        return estimator.set_params(**dict.fromkeys(unseeded, self.options.seed))
 
     def score(self, graph: Graph) -> np.ndarray:
         require_fitted(self)
@@ -95,6 +100,26 @@ class TableEstimator(Estimator):
         return sign * scorer(features.matrix)
 
 
+class TableClassifier(TableEstimator):
+    """A scikit-learn classifier, trained on all the labels that it is shown."""
+
+    needs = Needs(anomalous=1, normal=1)
+
+    def fit(self, graph: Graph) -> Self:
+        features, estimator = Features.of(graph), self._seeded()
+        labels = supervision_for(self, graph).labels
+        with self._fitting(features, estimator):
+            estimator.fit(features.matrix[labels != UNKNOWN], labels[labels != UNKNOWN])
+        return self
+
+    def score(self, graph: Graph) -> np.ndarray:
+        require_fitted(self)
+        matrix = Features.of(graph, self.encoders_).matrix
+        if hasattr(self.estimator_, "decision_function"):
+            return self.estimator_.decision_function(matrix)
+        return self.estimator_.predict_proba(matrix)[:, 1]
+
+
 class GraphEstimator(Estimator):
     """A PyGOD detector, on the undirected links and the attributes, or else derived features."""
 
@@ -102,6 +127,8 @@ class GraphEstimator(Estimator):
         from gadengine.detectors.device import seeded
 
         features, estimator = Features.of(graph), deepcopy(self.estimator)
+        if hasattr(estimator, "tot_nodes"):
+            estimator.backbone = partial(_backbone, estimator.backbone)
         with (
             self._fitting(features, estimator),
             seeded(self.options.seed),
@@ -119,6 +146,11 @@ class GraphEstimator(Estimator):
             return self.estimator_.decision_score_.detach().cpu().numpy()
         with seeded(self.options.seed), _whole_graph_batches(self.estimator):
             return self.estimator_.decision_function(_as_data(features)).detach().cpu().numpy()
+
+
+def _backbone(kind: Any, tot_nodes: int = 0, **settings: Any) -> Any:
+    """PyGOD 1.1's GAD-NR hands its layers an argument that PyG refuses."""
+    return kind(**settings)
 
 
 def _as_data(features: Features) -> Any:

@@ -3,21 +3,19 @@
 import gc
 import logging
 import secrets
-import signal
 import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from gadengine.errors import InputError
-from gadengine.execution.worker import OUT_OF_MEMORY, Work, Worker
 from gadengine.machine.limits import free_memory
+from gadengine.machine.worker import OUT_OF_MEMORY, RESERVE, Work, Worker
 
 MOST_WAITING = 8
 MOST_PER_OWNER = 2
 CANCELLED = "The run was cancelled."
 _REMEMBERED = 100
-_RESERVE = 128 << 20  # bytes; with less free, a container may be killed whole
 
 
 @dataclass(eq=False)
@@ -118,7 +116,8 @@ class JobQueue:
             if self._worker and self._worker.process.poll() is not None:
                 self._worker.end()
                 self._worker = None
-            worker = self._worker = self._worker or Worker()
+            # Threads that spin as they wait are several times slower on cores that a server shares.
+            worker = self._worker = self._worker or Worker(OMP_WAIT_POLICY="PASSIVE")
             if job.error or job.work is None:
                 return
         outcome = {}
@@ -131,23 +130,13 @@ class JobQueue:
                 outcome[kind] = content
         with self._changed:
             if job.error or not outcome:
-                self._worker, status = None, worker.end()
-                job.error = job.error or _cause_of_death(status)
+                self._worker, cause = None, worker.end()
+                job.error = job.error or cause
             if outcome:  # it may have got to its end just before it was stopped
                 job.result, job.error = outcome.get("result"), outcome.get("error")
             job.end()
 
     def _watch_memory(self, job: Job) -> None:
         while not job.ended.wait(0.1):
-            if free_memory() < _RESERVE:
+            if free_memory() < RESERVE:
                 self.stop(job, OUT_OF_MEMORY)
-
-
-def _cause_of_death(status: int) -> str:
-    if status == -getattr(signal, "SIGKILL", 9):
-        return (
-            "The system stopped the run, most likely for lack of memory. "
-            "Run fewer detectors, or use a larger machine."
-        )
-    how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-    return f"The run's process crashed ({how}). The server's log may say more."

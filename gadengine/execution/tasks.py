@@ -12,8 +12,8 @@ import pandas as pd
 import gadengine
 from gadengine.detectors.registry import default_detectors
 from gadengine.errors import InputError
-from gadengine.execution.worker import Channel
 from gadengine.io import AmbiguousInput, Preview, Question, Upload, describe, preview, read_graph
+from gadengine.machine.worker import Channel
 from gadengine.options import Injection, ReadOptions
 from gadengine.runs.run import Run
 from gadengine.store import visitors

@@ -1,5 +1,6 @@
 """Every option, declared once. Only the standard library loads here, so that help is instant."""
 
+from gadengine.options.benching import BenchOptions
 from gadengine.options.declaration import Option, check_options, flag, option, options_of
 from gadengine.options.planting import Injection
 from gadengine.options.reading import ReadOptions
@@ -7,6 +8,7 @@ from gadengine.options.running import DEFAULT_ALPHA, RunOptions
 
 __all__ = [
     "DEFAULT_ALPHA",
+    "BenchOptions",
     "Injection",
     "Option",
     "ReadOptions",

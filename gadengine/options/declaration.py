@@ -29,6 +29,8 @@ class Option:
     """The input table that a reading option is about: graph, nodes or labels."""
     section: str = ""
     """The heading that a page folds it under."""
+    search: tuple[Any, ...] = ()
+    """The values that a bench may try in tuning."""
 
     def parse(self, text: str) -> Any:
         """The value that typed text stands for; text that stands for none is left to ``check``."""
@@ -73,8 +75,8 @@ def option(default: Any, help: str, **facts: Any) -> Any:
     Args:
         default: The value that it has unless one is given.
         help: One or two sentences for the command line and the dashboard.
-        **facts: Any of ``choices``, ``least``, ``most``, ``positive``, and ``kind`` where the
-            default is None.
+        **facts: Any of ``choices``, ``least``, ``most``, ``positive``, ``search`` (the values
+            to try in tuning), and ``kind`` where the default is None.
 
     Example:
         >>> from dataclasses import dataclass

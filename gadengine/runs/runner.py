@@ -191,14 +191,14 @@ class Runner:
 
 
 def _settings(detector: Detector) -> dict[str, Any]:
-    return {key: _plain(value) for key, value in detector.settings.items()}
+    return {key: plain(value) for key, value in detector.settings.items()}
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """A setting as JSON holds it. An object may hold data, so only its name is kept."""
     value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, list | tuple):
-        return [_plain(part) for part in value] if len(value) <= 16 else type(value).__name__
+        return [plain(part) for part in value] if len(value) <= 16 else type(value).__name__
     if value is None or isinstance(value, bool | int | float | str):
         return value
     return getattr(value, "__name__", type(value).__name__)

@@ -55,7 +55,7 @@ def write_new(path: Path, content: bytes, overwrite: bool = False) -> None:
         Path(scratch, "part").replace(path)
 
 
-def write_csv(table: pd.DataFrame, file: IO[bytes]) -> None:
+def write_csv(table: pd.DataFrame, file: IO[bytes], header: bool = True) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     columns = pa.Table.from_pandas(table, preserve_index=False).columns
     needs_quotes = False
@@ -66,7 +66,8 @@ def write_csv(table: pd.DataFrame, file: IO[bytes]) -> None:
             columns[position] = _inert(column)
             needs_quotes |= bool(pc.any(pc.match_substring_regex(column, '[",;\t\r\n]')).as_py())
     names = _inert(pa.array(list(map(str, table.columns)))).to_pylist()
-    file.write(pd.DataFrame(columns=names).to_csv(index=False, lineterminator="\n").encode())
+    if header:
+        file.write(pd.DataFrame(columns=names).to_csv(index=False, lineterminator="\n").encode())
     style = pyarrow.csv.WriteOptions(
         include_header=False, quoting_style="needed" if needs_quotes else "none"
     )

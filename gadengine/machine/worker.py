@@ -9,6 +9,7 @@ import os
 import pickle
 import queue
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -19,12 +20,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
+import psutil
+
 from gadengine.errors import InputError
 from gadengine.machine.scratch import tidy
 
 OUT_OF_MEMORY = "The machine ran out of memory. Run fewer detectors, or use a larger machine."
+RESERVE = 128 << 20  # bytes; with less free, a container may be killed whole
 Message = tuple[str, Any]
-"""``progress`` or ``interim``, and at the end ``result`` or ``error``."""
+"""A job's own kinds, such as ``progress``, and at the end ``result`` or ``error``."""
 
 
 class Channel:
@@ -47,7 +51,7 @@ Work = Callable[[Channel], Any]
 
 
 class Worker:
-    def __init__(self) -> None:
+    def __init__(self, **environment: str) -> None:
         # All its temporary files go here, to be cleared however it ends.
         self._scratch = tempfile.TemporaryDirectory(prefix="gadengine-", ignore_cleanup_errors=True)
         own = {"TMPDIR": self._scratch.name, "PYTHONPATH": os.pathsep.join(sys.path)}
@@ -55,8 +59,7 @@ class Worker:
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            # Threads that spin as they wait are several times slower on cores that a server shares.
-            env={"OMP_WAIT_POLICY": "PASSIVE"} | dict(os.environ) | own,
+            env=environment | dict(os.environ) | own,
             start_new_session=True,  # Ctrl+C is for the server, whose end ends this too
         )
 
@@ -71,16 +74,34 @@ class Worker:
                 kind, content = pickle.load(self.process.stdout)
                 yield kind, content
 
-    def end(self) -> int:
-        """Its exit status."""
+    def kill(self) -> None:
+        """With any processes that it started, which would hold its streams open."""
+        with suppress(psutil.Error):
+            alive = self.process.poll() is None
+            for child in psutil.Process(self.process.pid).children(recursive=True) * alive:
+                child.kill()
+        self.process.kill()
+
+    def end(self) -> str:
+        """Why it ended, for where that was unasked."""
         with suppress(subprocess.TimeoutExpired):  # a crash closes its streams before it ends
             self.process.wait(0.5)
-        self.process.kill()
+        self.kill()
         with suppress(OSError), self.process:  # closes its streams, and waits
             pass
         self.process.wait()
         self._scratch.cleanup()
-        return self.process.returncode
+        return _cause_of_death(self.process.returncode)
+
+
+def _cause_of_death(status: int) -> str:
+    if status == -getattr(signal, "SIGKILL", 9):
+        return (
+            "The system stopped the run, most likely for lack of memory. "
+            "Run fewer detectors, or use a larger machine."
+        )
+    how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+    return f"The run's process crashed ({how}). The log may say more."
 
 
 def _serve() -> None:

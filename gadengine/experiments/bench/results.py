@@ -1,0 +1,129 @@
+"""What a bench found, and what can fairly be said of it."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from gadengine.errors import InputError
+from gadengine.experiments.bench import statistics, tables
+from gadengine.experiments.bench.journal import CURVES, PLACE, ROWS, curves_file, read_rows
+from gadengine.experiments.bench.measures import TRIVIAL, TRIVIAL_BASELINES
+from gadengine.wording import listing
+
+SOLVED = 0.9  # the AUC
+_ALONE = {
+    "degree": "degree alone",
+    "norm": "the norm of the attributes alone",
+    "degree and norm": "the larger rank of degree and attribute norm",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """A bench's ``rows``, one for each graph, detector, split and seed, and their ``curves``.
+
+    Example:
+        >>> import pandas as pd
+        >>> rows = pd.DataFrame({"graph": "g", "detector": "mine", "auc": [0.8, 0.9]})
+        >>> float(gadengine.Results(rows, pd.DataFrame()).rows["auc"].max())
+        0.9
+    """
+
+    rows: pd.DataFrame
+    curves: pd.DataFrame
+    """Each row's points ``x`` and ``y``, by ``curve``: roc, pr, and precision against K."""
+
+    def summary(self, against: str | None = None) -> pd.DataFrame:
+        """By graph and detector: each metric's mean, spread, rank and paired difference.
+
+        Args:
+            against: The detector that differences are taken from; by default, the first.
+
+        Example:
+            >>> results = gadengine.bench(gadengine.sample_graph(), ["rings"], seeds=1)
+            >>> results.summary().set_index("detector")["auc_rank"].to_dict()
+            {'rings': 1.0, 'trivial baseline': 2.0}
+        """
+        return statistics.summary(self.rows, self._reference(against))
+
+    def warnings(self) -> list[str]:
+        """Where a trivial baseline solves a graph or leads on it, and what else limits the table.
+
+        Example:
+            >>> import networkx as nx
+            >>> gadengine.bench(nx.path_graph(900), "rings", seeds=1).warnings()[0][-54:]
+            'degree alone has an AUC of 1.00, so it shows little.'
+        """
+        sentences, summary = [], self.summary().set_index(["graph", "detector"])
+        for graph, rows in self.rows.groupby("graph", sort=False):
+            auc = rows[rows["detector"].isin(TRIVIAL_BASELINES)].groupby("detector")["auc"].mean()
+            either_way = (auc - 0.5).abs() + 0.5
+            if len(auc) and either_way.max() >= SOLVED:
+                name = str(either_way.idxmax())
+                sentences.append(
+                    f"On {graph}, {_ALONE[name]}{', upside down,' * bool(auc[name] < 0.5)} has an "
+                    f"AUC of {either_way[name]:.2f}, so a high AUC there shows little."
+                )
+            own = summary.loc[graph, ["auc", "ap"]].dropna()
+            if TRIVIAL in own.index:
+                behind = own.index[(own <= own.loc[TRIVIAL]).all(axis=1)].drop(TRIVIAL)
+                if len(behind):
+                    verb = "does" if len(behind) == 1 else "do"
+                    names = listing(list(behind))
+                    sentences.append(f"On {graph}, {names} {verb} no better than the {TRIVIAL}.")
+        tried = self.rows.groupby("detector", sort=False)["tuned"].max()
+        if tried.any() and (untuned := [n for n in self.detectors if not tried[n]]):
+            sentences.append(f"With no settings to search, {listing(untuned)} ran untuned.")
+        return sentences
+
+    def table(self, form: str = "md", against: str | None = None) -> str:
+        """The fair table with its warnings, or as CSV the numbers of ``summary``.
+
+        Args:
+            form: ``md`` for Markdown, ``tex`` for LaTeX with booktabs, ``csv`` or ``txt``.
+            against: As for ``summary``.
+
+        Example:
+            >>> results = gadengine.bench(gadengine.sample_graph(), ["rings"], seeds=1)
+            >>> "toprule" in results.table("tex")
+            True
+        """
+        tables.check_form(form)
+        return tables.written(
+            self.summary(against), self._reference(against), self.warnings(), form
+        )
+
+    @property
+    def detectors(self) -> list[str]:
+        return [name for name in self.rows["detector"].unique() if name not in TRIVIAL_BASELINES]
+
+    def _reference(self, against: str | None) -> str:
+        if against not in (None, TRIVIAL, *self.detectors):
+            raise InputError(f"This bench has no {against!r}. It has {listing(self.detectors)}.")
+        return against or next(iter(self.detectors), TRIVIAL)
+
+
+def results_of(rows: pd.DataFrame, points: pd.DataFrame) -> Results:
+    points = points.drop_duplicates(["trial", "curve", "x"])
+    return Results(rows, rows[[*PLACE, "trial"]].merge(points).drop(columns="trial"))
+
+
+def load_bench(path: str | os.PathLike[str]) -> Results:
+    """All that a bench has written to a file so far.
+
+    Args:
+        path: Its ``out``.
+
+    Example:
+        >>> _ = gadengine.bench(gadengine.sample_graph(), "rings", seeds=1, out="bench.csv")
+        >>> gadengine.load_bench("bench.csv").detectors
+        ['rings']
+    """
+    rows, points = read_rows(Path(path), ROWS), read_rows(curves_file(Path(path)), CURVES)
+    if rows is None:
+        raise InputError(f"{path} is no file that a bench wrote.")
+    return results_of(rows, pd.DataFrame(columns=[*CURVES]) if points is None else points)
