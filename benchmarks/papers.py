@@ -5,12 +5,21 @@ python -m benchmarks.papers FOLDER
 
 import argparse
 from pathlib import Path
+from typing import Self
+from unittest.mock import patch
 
+import numpy as np
 import pandas as pd
+import torch
+from torch import Tensor
 
-from benchmarks.data import CITATION_GRAPHS, SPLITS, load
-from benchmarks.measure import pair, show
-from gadengine.experiments.studies import run_studies
+import gadengine
+from benchmarks.data import CITATION_GRAPHS, load
+from benchmarks.measure import show
+from gadengine.detectors.amnet import AMNet, model, spectral
+from gadengine.detectors.arise import Arise
+from gadengine.detectors.detection import Detection
+from gadengine.graph import Graph
 
 # Duan et al., in the order of CITATION_GRAPHS. Each row names the result that repeats it.
 PUBLISHED = {
@@ -46,34 +55,78 @@ PUBLISHED = {
 ARISE_STUDIES = ["edge-drop", "similarity", "size", "fusion", "alpha"]
 
 
+class PlainNetwork(model.Network):
+    """Equations 4 to 6 as printed: the filtered signals are added with nothing in between."""
+
+    def embed(self, inputs: Tensor, filtered: Tensor) -> tuple[Tensor, Tensor]:
+        signals = filtered @ self.encoders[0].weight.T
+        weights = self.attention(torch.tanh(self.from_signal(signals) + self.from_input(inputs)))
+        attention = weights.softmax(dim=0)
+        return (attention * signals).sum(0), attention.squeeze(-1)
+
+
+class PlainAMNet(AMNet):
+    def fit(self, graph: Graph) -> Self:
+        with patch.object(spectral, "Network", PlainNetwork):
+            return super().fit(graph)
+
+    def examine(self, graph: Graph) -> Detection:
+        with patch.object(spectral, "Network", PlainNetwork):
+            return super().examine(graph)
+
+
 def figure(results: pd.DataFrame, row: str, query: str) -> float:
     metric = "average_precision" if row == "Average precision" else "auc"
     return results[results["metric"] == metric].query(query)["mean"].item()
 
 
+def arise(folder: Path) -> None:
+    for first_k in ("up", "down"):
+        settings = {Arise.name: {"first_k": first_k}}
+        results = {
+            name: gadengine.run_studies(load(folder, name), ARISE_STUDIES, settings=settings)
+            for name in CITATION_GRAPHS
+        }
+        rows = [
+            {"Table": table, "Row": row}
+            | {
+                name: f"{figure(results[name], row, query):.3f} ({paper:.3f})".replace("0.", ".")
+                for name, paper in zip(CITATION_GRAPHS, published, strict=True)
+            }
+            for (table, row, query), published in PUBLISHED.items()
+        ]
+        show(f"ARISE with first_k={first_k}: ours (published)", rows)
+        spreads = (own.query("variant == 'Weighted'")["spread"].iloc[0] for own in results.values())
+        print("\nThe spread of the AUC:", *map("{:.3f}".format, spreads))
+
+
+def amnet(folder: Path) -> None:
+    graphs = {name: load(folder, name) for name in ("reddit", "tolokers")}
+    for kind in (AMNet, PlainAMNet):
+        variants = {
+            kind.__name__: kind(),
+            "Chebyshev filters": kind(network="chebyshev"),
+            "No attention constraint": kind(beta=0),
+        }
+        print(gadengine.bench(graphs, variants, seeds=1, splits=10).table())
+    for name, graph in graphs.items():
+        runs = (gadengine.detect(graph, PlainAMNet(network="chebyshev"), seed=s) for s in range(10))
+        gains = np.array([run.filter_responses() for run in runs])
+        heights = np.abs(gains).max(axis=1)
+        print(
+            f"{name}: {np.mean(gains.min(axis=1) < 0):.0%} of the Chebyshev filters go below 0, "
+            f"and their heights differ {np.median(heights.max(1) / heights.min(1)):.1f}-fold."
+        )
+
+
 def main() -> None:
+    parts = {"arise": arise, "amnet": amnet}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    results = {name: run_studies(load(folder, name), ARISE_STUDIES) for name in CITATION_GRAPHS}
-    rows = [
-        {"Table": table, "Row": row}
-        | {
-            name: f"{figure(results[name], row, query):.3f} ({paper:.3f})".replace("0.", ".")
-            for name, paper in zip(CITATION_GRAPHS, published, strict=True)
-        }
-        for (table, row, query), published in PUBLISHED.items()
-    ]
-    show("ARISE: ours (published)", rows)
-
-    ablation: dict[str, dict[str, str]] = {}
-    for name in ("reddit", "tolokers"):
-        found = run_studies(load(folder, name), ["amnet-ablation"], shares=SPLITS[name])
-        for variant, part in found.groupby("variant", sort=False):
-            ablation.setdefault(variant, {"Variant": variant})[name] = (
-                f"{pair(*part['mean'])} (± {pair(*part['spread'])})"
-            )
-    show("AMNet's ablation: AUC / average precision", list(ablation.values()))
+    parser.add_argument("--only", choices=parts)
+    options = parser.parse_args()
+    for name in [options.only] if options.only else parts:
+        parts[name](options.folder)
 
 
 if __name__ == "__main__":

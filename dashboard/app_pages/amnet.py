@@ -8,6 +8,7 @@ from frame.header import header, header_for
 from gadengine.detectors.amnet import AMNet
 from gadengine.detectors.registry import title
 from gadengine.review.insides import attention_by_class
+from panels.embeddings import map_panel
 from panels.widgets import chart
 
 
@@ -50,6 +51,7 @@ def show() -> None:
         "Each node mixes the filters in its own way. Open a node in Investigate, "
         "then All its features, to see its personal filter."
     )
+    map_panel(view)
 
 
 show()

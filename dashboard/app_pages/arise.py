@@ -18,6 +18,7 @@ from gadengine.review.insides import region_tree, score_plane
 from gadengine.review.queues import known_bad
 from gadengine.runs.run import Run
 from gadengine.wording import count
+from panels.embeddings import map_panel, open_node
 from panels.widgets import chart, clickable_chart
 
 _MOST_POINTS = 2_500
@@ -26,10 +27,6 @@ _MOST_REGIONS = 120
 
 def investigate(view: View, **subject: object) -> None:
     address.leave_for("investigate", ranking=view.ranking, source=None, **subject)
-
-
-def open_node(view: View, node: int) -> None:
-    investigate(view, centre=node, node=node, queue="Nodes")
 
 
 def plane(view: View) -> None:
@@ -138,6 +135,7 @@ def show() -> None:
     with right:
         sweep(view)
     regions(view)
+    map_panel(view)
 
 
 show()

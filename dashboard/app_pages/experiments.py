@@ -1,4 +1,4 @@
-"""Planted anomalies, the papers' studies, and public data sets."""
+"""The bench, planted anomalies, the papers' studies, and public data sets."""
 
 import io
 from functools import partial
@@ -12,11 +12,13 @@ from frame.header import header
 from gadengine.errors import InputError
 from gadengine.execution import tasks
 from gadengine.experiments.datasets import DATASETS
-from gadengine.experiments.studies import STUDIES, best_alphas
+from gadengine.experiments.presets import STUDIES
+from gadengine.experiments.studies import best_alphas, failures
 from gadengine.graph import Graph
 from gadengine.options import Injection
 from gadengine.options.planting import EVASIONS, SCHEMES
 from gadengine.store.files import write_csv
+from panels.bench import bench_panel
 from panels.options import option_form
 from panels.widgets import chart
 
@@ -84,10 +86,10 @@ def studies() -> None:
             f"deviation of {first['seeds']} seeds.",
         )
         chart(study_chart(results, study.sweep), "study")
-        for sentence in best_alphas(results):
+        for sentence in (*best_alphas(results), *failures(results)):
             text.muted(sentence)
         table = (
-            results.drop(columns=["study", "measured_on", "seeds"])
+            results.drop(columns=["study", "measured_on", "seeds", "error"])
             .dropna(axis=1, how="all")
             .replace({"metric": METRICS})
         )
@@ -106,6 +108,8 @@ def show() -> None:
     if analyses.is_provisional():
         text.notice("Experiments on this graph can start once its run has finished.")
         return
+    with st.container(border=True):
+        bench_panel()
     left, right = st.columns([2, 3], gap="medium")
     with left, st.container(border=True):
         planting(graph)

@@ -13,19 +13,20 @@ from gadengine.errors import InputError
 from gadengine.experiments.sample import SAMPLE_TITLE
 from gadengine.exports.rankings import MOST_EXPLAINED
 from gadengine.exports.report import html_report
-from gadengine.exports.tables import TABLE_FORMATS, TABLES, export_table
+from gadengine.exports.tables import LEARNED, TABLE_FORMATS, export_table, tables_of
 from gadengine.store.library import Library
 from gadengine.wording import count
+from panels.versus import versus
 
 _SHOWN = 20
 
 
 def exports(view: View) -> None:
-    report, tables = st.columns(2, border=True)
+    (report, tables), offered = st.columns(2, border=True), tables_of(view.run)
     with report:
         text.heading(
             "A report for a colleague",
-            "One HTML file that opens offline: groups, drawings, reasons, verdicts and settings.",
+            "One HTML file that opens offline: cases, drawings, verdicts, curves and settings.",
         )
         write = partial(html_report, view.run, view.verdicts, view.alpha, ranking=view.ranking)
         st.download_button(
@@ -39,11 +40,11 @@ def exports(view: View) -> None:
     with tables:
         text.heading(
             "Tables",
-            "The ranking on screen, with cases, status and reasons. CSV is safe in a spreadsheet.",
+            "The ranking with its reasons, or metrics, curves and embeddings.",
         )
         with st.container(horizontal=True):
             table = st.selectbox(
-                "Table", TABLES, format_func=str.capitalize, label_visibility="collapsed"
+                "Table", offered, format_func=str.capitalize, label_visibility="collapsed"
             )
             top = st.number_input(
                 "Top K",
@@ -54,6 +55,9 @@ def exports(view: View) -> None:
                 label_visibility="collapsed",
                 width=170,
             )
+            ranking = view.ranking
+            if table in LEARNED and LEARNED[table] not in _kept_by(view, ranking):
+                ranking = "score"  # which stands for the first detector that has it
             for form, label in zip(TABLE_FORMATS, ("CSV", "Parquet"), strict=True):
                 make = partial(
                     export_table,
@@ -62,10 +66,14 @@ def exports(view: View) -> None:
                     table,
                     form,
                     view.alpha,
-                    view.ranking,
+                    ranking,
                     top,
                 )
                 st.download_button(f"Download {label}", make, f"{table}.{form}", on_click="ignore")
+
+
+def _kept_by(view: View, ranking: str) -> list[str]:
+    return list(view.run.detections[ranking].tables) if ranking in view.run.detections else []
 
 
 def delete(library: Library, run_id: str) -> None:
@@ -115,5 +123,6 @@ def saved_runs() -> None:
     entry(analyses.SAMPLE, SAMPLE_TITLE, "Synthetic, with planted fraud")
 
 
-exports(header())
+exports(view := header())
+versus(view)
 saved_runs()

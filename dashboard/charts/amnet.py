@@ -5,13 +5,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from charts.theme import CYCLE, figure, histogram, line, rule
+from gadengine.exports.figures import FILTERS, filter_name
 from gadengine.palette import BLUE, GREEN, GREY, ORANGE, VERMILION
 
 _CLASSES = {"normal": BLUE, "anomalous": VERMILION}
-
-
-def filter_name(number: int, filters: int) -> str:
-    return "low-pass" if number == 0 else "high-pass" if number == filters - 1 else f"band {number}"
 
 
 def filter_responses(
@@ -33,8 +30,8 @@ def filter_responses(
         traces.append(line(personal.index, personal, "This node's filter", GREY, "dash", 3))
     return figure(
         traces,
-        "Frequency: like neighbours (0) to unlike (1)",
-        "Gain",
+        FILTERS.x,
+        FILTERS.y,
         height,
         yaxis={"rangemode": "tozero"},
     )

@@ -62,7 +62,7 @@ def put(**changes: object) -> None:
 
 
 def open_run(run: str) -> None:
-    view = dict.fromkeys(["alpha", "ranking", "source", "study", "region", "picked"])
+    view = dict.fromkeys(["alpha", "ranking", "source", "study", "versus", "region", "picked"])
     put(run=run, **view, **FILTERS, **SELECTION)
 
 

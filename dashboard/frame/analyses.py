@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import streamlit as st
 
 from frame import address, jobs, visitor
 from gadengine.errors import InputError
-from gadengine.experiments.sample import SAMPLE_RUN
+from gadengine.experiments.sample import SAMPLE_RUN, SAMPLE_TITLE
 from gadengine.runs.run import Run
 from gadengine.store.library import Library
 from gadengine.store.runs import load_run, read_manifest
@@ -30,8 +31,21 @@ def current() -> Run:
     return _filed(visitor.library().root, version, _load(where, version))
 
 
-def folder() -> Path:
-    name = address.get("run") or SAMPLE
+def choices() -> dict[str, str]:
+    """Every run that can be opened, in words by its name in an address. The open one is first."""
+    known = {GIVEN: "The run named on the command line"} if given_folder() else {}
+    for run in visitor.library().runs().itertuples():
+        known[run.run] = f"{run.title} · {pd.Timestamp(run.created):%d %b %H:%M} · {run.run[-6:]}"
+    known[SAMPLE] = SAMPLE_TITLE
+    return dict(sorted(known.items(), key=lambda pair: pair[0] != address.get("run")))
+
+
+def opened(name: str) -> Run:
+    return _load(where := folder(name), read_manifest(where)["data"])
+
+
+def folder(name: str | None = None) -> Path:
+    name = name or address.get("run") or SAMPLE
     if name == GIVEN and (given := given_folder()):
         return Path(given)
     return SAMPLE_RUN if name == SAMPLE else visitor.library().folder(name)

@@ -31,6 +31,9 @@ def expand(node: int) -> None:
     )
 
 
+_FORMS = {"csv": "Rows as CSV", "svg": "Drawing as SVG", "graphml": "GraphML", "gexf": "GEXF"}
+
+
 def picked_panel(view: View, queue: Queue) -> None:
     picked, of_groups = queue.picked, queue.name == GROUPS
     subject = count(len(picked), "case" if of_groups else "node")
@@ -80,7 +83,7 @@ def group_panel(view: View, queue: Queue, number: int) -> None:
             st.download_button(
                 "Case report", report, f"case-{group['case']}.html", "text/html", on_click="ignore"
             )
-            for form, label in {"csv": "Rows as CSV", "graphml": "GraphML", "gexf": "GEXF"}.items():
+            for form, label in _FORMS.items():
                 make = partial(export_group, run, view.verdicts, number, form, view.alpha)
                 st.download_button(label, make, f"case-{group['case']}.{form}", on_click="ignore")
 

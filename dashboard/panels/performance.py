@@ -9,6 +9,7 @@ from frame import text
 from frame.header import View
 from gadengine.detectors.registry import title
 from gadengine.evaluation.comparison import Comparison
+from gadengine.exports.figures import CURVES, Line, curve_lines, style_of
 from panels.widgets import chart
 
 _BORDERS = {"solid": "solid", "dot": "dotted", "dash": "dashed", "dashdot": "dashed"}
@@ -32,32 +33,47 @@ def curves(view: View, comparison: Comparison) -> None:
                 label_visibility="collapsed",
                 width=170,
             )
-    with left:
-        chart(performance.roc(comparison, shown), "roc")
-    with middle:
-        chart(performance.precision_recall(comparison, shown), "pr")
-    with right:
-        chart(performance.precision_at_k(comparison, shown, kind), "precision-at-k")
+    for column, name in zip((left, middle, right), CURVES, strict=True):
+        with column:
+            lines = curve_lines(comparison, name, kind)
+            chart(performance.curves(lines, name, title(shown)), name, legend=False)
 
 
 def metrics(view: View, comparison: Comparison) -> None:
     text.heading("Does it work here?", f"Measured on {comparison.basis}, with 95% intervals.")
     rows, shown = [], _shown(view, comparison)
     for name, row in comparison.metrics.iterrows():
-        colour, dash = performance.style_of(comparison, name)
+        mark = swatch(*style_of(comparison, name))
         cells = "".join(
             f"<td>{row[m]:.3f}<small>{row[f'{m}_low']:.2f} to {row[f'{m}_high']:.2f}</small></td>"
             for m in ("auc", "average_precision")
         )
-        swatch = f'<i style="border-top: 3px {_BORDERS[dash]} {colour}"></i>'
         label = escape(title(name)) + " (baseline)" * (name in comparison.baselines)
-        rows.append(f'<tr class="{"shown" * (name == shown)}"><td>{swatch}{label}</td>{cells}</tr>')
+        rows.append(f'<tr class="{"shown" * (name == shown)}"><td>{mark}{label}</td>{cells}</tr>')
     head = "<tr><th>Ranking</th><th>AUC</th><th>Average precision</th></tr>"
     st.html(f'<table class="gad-metrics">{head}{"".join(rows)}</table>')
     if findings := comparison.findings():
         text.notice(" ".join(findings))
     if view.alpha != view.run.settings["alpha"] and view.run.has_alpha(view.ranking):
         text.muted("This alpha was picked with the labels in view, so these figures flatter it.")
+
+
+def swatch(colour: str, dash: str) -> str:
+    return f'<i class="gad-swatch" style="border-top: 3px {_BORDERS[dash]} {colour}"></i>'
+
+
+def overlaid(lines: dict[str, list[Line]], key: str) -> None:
+    """Curves side by side, under one legend."""
+    entries = (
+        f"<span>{swatch(own.colour, own.dash)}{escape(own.name)}</span>" for own in lines["roc"]
+    )
+    st.html(f'<p class="gad gad-legend">{"".join(entries)}</p>')
+    for column, (name, own) in zip(
+        st.columns(len(lines), gap="medium"), lines.items(), strict=True
+    ):
+        with column:
+            text.heading(CURVES[name].title)
+            chart(performance.curves(own, name), f"{key}-{name}", legend=False)
 
 
 def _shown(view: View, comparison: Comparison) -> str:

@@ -32,6 +32,8 @@ _COLUMNS: dict[str, Any] = {
     "name": "Name",
     "label": "Label",
     "role": "Role",
+    "first_rank": _column.NumberColumn("Rank in this run", format="localized"),
+    "second_rank": _column.NumberColumn("Rank in the other", format="localized"),
     "likeness": _column.NumberColumn("Likeness", format="%.2f"),
 }
 GROUP_COLUMNS = [
@@ -60,13 +62,22 @@ NODE_COLUMNS = [
 ]
 
 
-def chart(figure: go.Figure, key: str) -> None:
-    st.plotly_chart(figure, key=key, config={"displayModeBar": False})
+def chart(figure: go.Figure, key: str, legend: bool = True) -> None:
+    """Without ``legend``, only the saved figure has one: the page has it elsewhere."""
+    st.plotly_chart(figure, key=key if legend else f"keyed-apart-{key}", config=_saving(key))
+
+
+def _saving(name: str) -> dict[str, Any]:
+    return {
+        "displaylogo": False,
+        "modeBarButtons": [["toImage"]],
+        "toImageButtonOptions": {"format": "svg", "filename": name},
+    }
 
 
 def clickable_chart(figure: go.Figure, key: str, on_click: Callable[[int], None]) -> None:
     """A click on a point or a bar calls back with its ``customdata``."""
-    clicks = f"{key}-clicks"
+    clicks, config = f"{key}-clicks", _saving(key)
     key = f"{key}-{st.session_state.get(clicks, 0)}"  # a new chart, with nothing left selected
 
     def clicked() -> None:
@@ -79,7 +90,7 @@ def clickable_chart(figure: go.Figure, key: str, on_click: Callable[[int], None]
         key=key,
         on_select=clicked,
         selection_mode="points",
-        config={"displayModeBar": False},
+        config=config,
     )
 
 

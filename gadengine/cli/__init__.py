@@ -15,7 +15,7 @@ from gadengine.package import VERSION
 
 COMMANDS = (
     "detect", "inspect", "dashboard", "explain", "verdict", "audit", "report", "export", "runs",
-    "projects", "detectors", "inject", "bench", "study", "sample", "serve",
+    "compare", "projects", "detectors", "inject", "bench", "study", "sample", "serve",
 )  # fmt: skip
 
 

@@ -63,21 +63,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(given: Namespace) -> None:
     from gadengine.experiments.bench import usual_detectors
-    from gadengine.experiments.bench.contenders import detector_of, named, sources_of
+    from gadengine.experiments.bench.contenders import made, named, sources_of
     from gadengine.experiments.bench.measures import TRIVIAL
-    from gadengine.runs.assignments import read_searches, read_settings
+    from gadengine.runs.assignments import read_searches
     from gadengine.store.files import write_new
 
     options = BenchOptions(**chosen(given, BenchOptions))
     entries = named(given.detectors or usual_detectors(options.protocol))
-    settings = read_settings(sources_of(entries), given.set)
     if given.against not in (None, TRIVIAL, *entries):
         raise InputError(f"--against names none of {', '.join(entries)}.")
     _check_tables(given)
     with workplace(given), progress_lines() as progress:
         results = gadengine.bench(
             _graphs(given),
-            {name: detector_of(own, **settings.get(name, {})) for name, own in entries.items()},
+            made(entries.values(), given.set),
             out=given.out,
             overwrite=given.force,
             search=read_searches(sources_of(entries), given.search),

@@ -25,5 +25,5 @@ def run(given: Namespace) -> None:
         )
         for setting, option in options_of(detector).items():
             choices = f" One of {', '.join(option.choices)}." * bool(option.choices)
-            say(f"  {f'{setting}={option.default}':26}{option.help}{choices}")
+            say(f"  {f'{setting}={detector.settings.get(setting)}':26}{option.help}{choices}")
         say("")

@@ -30,6 +30,7 @@ class Detection:
             and any evidence, and ``members``, with each ``group`` and ``node`` by position,
             and perhaps its ``role``. ``group_rows`` gives each ``group`` its ``row`` positions, and
             ``rows`` scores each event as ``nodes`` does each node.
+            ``embeddings`` has a row of numbers for each node, in the order of the graph's ids.
 
     Example:
         >>> import pandas as pd
@@ -75,6 +76,11 @@ def member_table(groups: Sequence[np.ndarray]) -> pd.DataFrame:
     return pd.DataFrame({"group": np.repeat(np.arange(len(groups)), sizes), "node": nodes})
 
 
+def embedding_table(vectors: np.ndarray) -> dict[str, pd.DataFrame]:
+    columns = [f"z{number}" for number in range(vectors.shape[1])]
+    return {"embeddings": pd.DataFrame(vectors, columns=columns, copy=False)}
+
+
 def link_odds(degree: np.ndarray, first_side: int, ends: int) -> dict[str, float]:
     """The links ``possible`` in a group, and those ``expected`` at a chance of d_u d_v / 2m.
 
@@ -117,6 +123,8 @@ def checked(name: str, found: Any, graph: Graph) -> Detection:
         _check_groups(name, found, size)
     if (rows := found.tables.get("rows")) is not None and not _has_scores(rows, len(graph.events)):
         raise InputError(f"{name}'s table of rows must give each of the graph's events a score.")
+    if "embeddings" in found.tables and len(found.tables["embeddings"]) != size:
+        raise InputError(f"{name}'s table of embeddings must have a row for each node.")
     return found
 
 

@@ -17,6 +17,7 @@ from gadengine.machine.worker import Channel
 from gadengine.options import Injection, ReadOptions
 from gadengine.runs.run import Run
 from gadengine.store import visitors
+from gadengine.store.files import explained
 from gadengine.store.graphs import load_graph, save_graph
 from gadengine.store.library import Library, data_folder
 from gadengine.store.projects import Placement
@@ -115,7 +116,28 @@ def fetch(name: str, _: Library, **watch: Any) -> Run:
 
 
 def study(run: Path, name: str, seeds: int, channel: Channel) -> pd.DataFrame:
-    return gadengine.run_studies(load_run(run).graph, [name], seeds, progress=channel.report)
+    graph = load_run(run).graph
+    return gadengine.run_studies(
+        graph, [name], seeds, progress=lambda _, share: channel.report("study", share)
+    )
+
+
+def bench(
+    runs: list[Path], detectors: list[str], assignments: list[str], channel: Channel, **options: Any
+) -> None:
+    from gadengine.experiments.bench.contenders import made
+
+    channel.report("bench", 0)
+    with explained(options["out"]):
+        options["out"].parent.mkdir(0o700, parents=True, exist_ok=True)
+    graphs = [load_run(run).graph for run in runs]
+    gadengine.bench(
+        graphs,
+        made(detectors, assignments),
+        overwrite=True,
+        progress=lambda _, share: channel.report("bench", share),
+        **options,
+    )
 
 
 def load_reader(_: Channel) -> None:

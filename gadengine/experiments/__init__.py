@@ -1,1 +1,1 @@
-"""Planted anomalies, generators, data sets and the papers' studies."""
+"""Planted anomalies, generators, data sets, the bench and the papers' studies."""

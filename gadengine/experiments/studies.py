@@ -1,142 +1,40 @@
-"""The papers' experiments, on any graph. Each variant is a setting of a detector, never a copy."""
+"""A study: its variants as a bench's contenders, and their rows as means and spreads."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from gadengine.detectors.amnet import AMNet
-from gadengine.detectors.arise import Arise
-from gadengine.detectors.detection import Fusion
 from gadengine.detectors.registry import make_detector
-from gadengine.detectors.rings import Rings
 from gadengine.errors import InputError
-from gadengine.evaluation.comparison import Comparison
-from gadengine.experiments.injection import PAPER_RATIOS, inject, thin_rings
-from gadengine.graph import ANOMALOUS, NORMAL, Graph
+from gadengine.experiments.bench.contenders import Contender, contenders_of
+from gadengine.experiments.bench.journal import PLACE, Journal
+from gadengine.experiments.bench.loop import Fixture, Progress, run_fixtures
+from gadengine.experiments.bench.measures import TRIVIAL, TRIVIAL_BASELINES
+from gadengine.experiments.bench.protocols import Arena, has_both_classes, has_own_split
+from gadengine.experiments.bench.results import Results
+from gadengine.experiments.bench.sandbox import Sandbox
+from gadengine.experiments.injection import inject, thin_rings
+from gadengine.experiments.presets import STUDIES, Change
+from gadengine.graph import Graph, labels_of
 from gadengine.graph.splits import stratified_split
-from gadengine.machine.parts import cluster
-from gadengine.options import DEFAULT_ALPHA, Injection
-from gadengine.runs.detection import detect
-from gadengine.runs.run import Run
+from gadengine.options import Injection
 
-_ALPHAS = tuple(np.linspace(0, 1, 11).round(1))
-# networkx searches in pure Python, and the baselines pass messages along every edge.
-_MOST_EDGES = {"regions": 600_000, "gnn-baselines": 5_000_000}
+_ALPHAS = tuple(np.linspace(0, 1, 11).round(1).tolist())
 
 
-@dataclass(frozen=True)
-class Variant:
-    detector: str = Arise.name
-    settings: dict[str, Any] = field(default_factory=dict)
-    alpha: float = DEFAULT_ALPHA
-    fusion: Fusion = "weighted"
-    change: str | tuple[int, int] | None = None
-    """To the graph: "drop" takes a tenth of the planted links out, and a ratio plants anew."""
+class _Line(NamedTuple):
+    """Of the result. Without a contender, it is the trivial baseline's."""
 
-
-@dataclass(frozen=True)
-class Study:
-    title: str
-    source: str
-    variants: dict[str, Variant]
-    sweep: str | None = None
-    """"alpha" or "k", where the result is a curve."""
-
-
-def _arise(**settings: Any) -> Variant:
-    return Variant(Arise.name, settings)
-
-
-def _amnet(**settings: Any) -> Variant:
-    return Variant(AMNet.name, settings)
-
-
-STUDIES = {
-    "detectors": Study(
-        "Label-free detectors",
-        "ARISE, table IV",
-        {"ARISE": _arise(), "Rings": Variant(Rings.name), "Trivial baseline": Variant("baseline")},
-    ),
-    "edge-drop": Study(
-        "Rings with a tenth of their links dropped",
-        "ARISE, table V",
-        {"ARISE": Variant(change="drop"), "Rings": Variant(Rings.name, change="drop")},
-    ),
-    "similarity": Study(
-        "Raw attributes against embeddings",
-        "ARISE, table VI",
-        {"Raw attributes": _arise(similarity="attributes"), "Embeddings": _arise()},
-    ),
-    "regions": Study(
-        "Region proposals",
-        "ARISE, table VII",
-        {
-            "Greedy modularity": _arise(regions="greedy-modularity"),
-            "Label propagation": _arise(regions="label-propagation"),
-            "Louvain": _arise(regions="louvain"),
-            "k-core": _arise(),
-        },
-    ),
-    "size": Study(
-        "Size and averaging",
-        "ARISE, table VIII",
-        {
-            "Node pairs": _arise(size="pairs"),
-            "No averaging": _arise(averaging=False),
-            "Node pairs, no averaging": _arise(size="pairs", averaging=False),
-            "ARISE": _arise(),
-        },
-    ),
-    "fusion": Study(
-        "Fusing the two scores",
-        "ARISE, table IX",
-        {"Max": Variant(fusion="max"), "Sum": Variant(fusion="sum"), "Weighted": _arise()},
-    ),
-    "alpha": Study(
-        "AUC against alpha",
-        "ARISE, figure 6 and table X",
-        {"ARISE": _arise(), "Rings": Variant(Rings.name)},
-        "alpha",
-    ),
-    "ratios": Study(
-        "AUC against alpha, by topology-to-attribute ratio",
-        "ARISE, figure 8",
-        {f"{a}:{b}": Variant(change=(a, b)) for a, b in PAPER_RATIOS},
-        "alpha",
-    ),
-    "precision": Study(
-        "Precision@K by anomaly type",
-        "ARISE, figures 4 and 7",
-        {"Alpha 0.2": Variant(alpha=0.2), "Alpha 0.8": _arise()},
-        "k",
-    ),
-    "amnet-ablation": Study(
-        "AMNet without its parts",
-        "AMNet, table 3",
-        {
-            "Chebyshev filters": _amnet(network="chebyshev"),
-            "No attention constraint": _amnet(beta=0.0),
-            "AMNet": _amnet(),
-        },
-    ),
-    "amnet-filters": Study(
-        "Number and order of filters",
-        "AMNet, section 3.3",
-        {
-            f"K = {k}, M = {m}": _amnet(filters=k, order=m)
-            for k, m in ((1, 5), (2, 2), (2, 5), (2, 8), (3, 5), (4, 5))
-        },
-    ),
-    "gnn-baselines": Study(
-        "AMNet against general GNNs",
-        "AMNet, table 1",
-        {name: _amnet(network=name.lower()) for name in ("GCN", "GraphSAGE", "GAT", "GIN")}
-        | {"AMNet": _amnet()},
-    ),
-}
+    study: str
+    variant: str
+    x: float
+    change: Change
+    contender: Contender | None
 
 
 def run_studies(
@@ -144,10 +42,14 @@ def run_studies(
     names: Sequence[str],
     seeds: int = 3,
     *,
+    detectors: Any = None,
+    settings: Mapping[str, Mapping[str, Any]] | None = None,
     injection: Injection | None = None,
     shares: tuple[float, float, float] | None = None,
+    rows: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
     device: str = "auto",
-    progress: Callable[[str, float], None] = lambda stage, share: None,
+    progress: Progress = lambda stage, share: None,
 ) -> pd.DataFrame:
     """A row for each study, variant, point and metric: the mean, spread and time over the seeds.
 
@@ -155,87 +57,61 @@ def run_studies(
         graph: The graph. If it lacks labels, anomalies are planted afresh for each seed.
         names: The studies, as ``gadengine study`` names them.
         seeds: How many seeds.
+        detectors: As for ``bench``, to set beside each study's own variants.
+        settings: By detector, for all of its variants.
         injection: What to plant for each seed, in place of the graph's labels.
         shares: Of training, validation and test nodes, to split by class anew for each seed.
+        rows: A file for the row of each variant and seed, as ``bench`` has ``out``.
+        overwrite: As for ``bench``.
         device: As for ``detect``.
-        progress: Called with each variant and the share of all work done.
+        progress: As for ``bench``.
 
     Example:
         >>> results = gadengine.run_studies(gadengine.sample_graph(), ["detectors"], seeds=1)
         >>> results["variant"].unique().tolist()
-        ['ARISE', 'Rings', 'Trivial baseline']
+        ['ARISE', 'Rings', 'AMNet', 'Trivial baseline']
     """
     _check(graph, names, seeds)
-    if injection is None and not {ANOMALOUS, NORMAL} <= set(
-        np.unique([] if graph.labels is None else graph.labels)
-    ):
+    if injection is None and not has_both_classes(labels_of(graph)):
         injection = Injection.suited_to(graph)
-    terms = graph, names, injection, shares, device
+    guests, held_out = contenders_of(detectors or []), shares is not None or has_own_split(graph)
+    groups: dict[tuple[Change, str], list[_Line]] = {}
+    lines = [own for name in dict.fromkeys(names) for own in _lines(name, guests, settings or {})]
+    learning = {own.study for own in lines if own.contender and own.contender.needs_labels}
+    for line in lines:
+        protocol = "full" if held_out or line.study in learning else "none"
+        groups.setdefault((line.change, protocol), []).append(line)
 
-    def here(seed: int) -> list[dict[str, Any]]:
-        return _one_seed(seed, *terms, lambda label, done: progress(label, (seed + done) / seeds))
-
-    remote, each = cluster.get(), range(seeds)
-    by_seed = map(here, each) if remote is None else remote(_one_seed, zip(each), terms)
-    rows: list[dict[str, Any]] = []
-    for done, own in enumerate(by_seed, 1):
-        rows += own
-        progress("studies", done / seeds)
-    keys = ["study", "variant", "x", "metric", "measured_on"]
-    grouped = pd.DataFrame(rows).groupby(keys, sort=False, dropna=False, as_index=False)
-    return grouped.agg(
-        mean=("value", "mean"),
-        spread=("value", "std"),
-        seconds=("seconds", "mean"),
-        seeds=("value", "size"),
-    )
-
-
-def _one_seed(
-    seed: int,
-    graph: Graph,
-    names: Sequence[str],
-    injection: Injection | None,
-    shares: tuple[float, float, float] | None,
-    device: str,
-    progress: Callable[[str, float], None] = lambda stage, share: None,
-) -> list[dict[str, Any]]:
-    work, rows = [(name, label) for name in names for label in STUDIES[name].variants], []
-    planted = graph if injection is None else inject(graph, injection, seed)
-    if shares is not None and planted.labels is not None:
-        planted = replace(planted, split=stratified_split(planted.labels, seed, shares))
-    runs: dict[tuple[str, object], Run] = {}
-    for number, (name, label) in enumerate(work):
-        study, share = STUDIES[name], number / len(work)
-        variant = study.variants[label]
-        chosen = Rings.name if variant.detector == "baseline" else variant.detector
-        detector = make_detector(chosen, **variant.settings)
-        key = repr(detector), variant.change
-        if key not in runs:
-            data = _changed(graph, planted, variant.change, seed)
-            tick = lambda *_, label=label, share=share: progress(label, share)  # noqa: E731
-            runs[key] = detect(data, [detector], seed=seed, device=device, progress=tick)
-        run = runs[key]
-        if chosen not in run.detections:
-            raise InputError(run.notes[0])
-        common = {
-            "study": name,
-            "measured_on": "planted anomalies" if run.planted else "the graph's labels",
-            "seconds": run.seconds.get(variant.detector, 0.0),
-        }
-        rows += [common | row for row in _measure(run, study, label)]
-    return rows
+    fixtures = []
+    arenas: dict[tuple[str, str], Arena] = {}
+    for (change, protocol), own in groups.items():
+        contenders = [line.contender for line in own if line.contender]
+        for arena, its_seeds in _arenas(graph, change, protocol, injection, shares, seeds):
+            fixtures.append(Fixture(arena, contenders, its_seeds))
+            arenas |= {line[:2]: arena for line in own}
+    journal = Journal(None if rows is None else Path(rows), overwrite)
+    results = run_fixtures(fixtures, Sandbox(device, None), journal, 0, progress)
+    table = pd.concat(_summed(line, arenas[line[:2]], results) for line in lines)
+    for _, own in table.groupby("study"):
+        if own.loc[own["variant"].str.lower() != TRIVIAL, "mean"].isna().all():
+            raise InputError(own["error"].iloc[0])
+    return table.reset_index(drop=True)
 
 
 def best_alphas(results: pd.DataFrame) -> list[str]:
     """What each sweep over alpha found, marked as chosen with the labels in view."""
-    swept = results[(results["metric"] == "auc") & results["x"].notna()]
+    swept = results[results["metric"] == "auc"].dropna(subset=["x", "mean"])
     best = swept.loc[swept.groupby(["study", "variant"], sort=False)["mean"].idxmax()]
     return [
         f"{row.variant}: the best alpha is {row.x:g} (AUC {row.mean:.3f}). It was picked "
         "by looking at the labels, so that AUC flatters."
         for row in best.itertuples()
     ]
+
+
+def failures(results: pd.DataFrame) -> list[str]:
+    failed = results[results["error"] != ""].drop_duplicates("variant")
+    return [f"{row.variant}: {row.error}" for row in failed.itertuples()]
 
 
 def _check(graph: Graph, names: Sequence[str], seeds: int) -> None:
@@ -246,51 +122,89 @@ def _check(graph: Graph, names: Sequence[str], seeds: int) -> None:
     if "ratios" in names and not graph.has_attributes:
         raise InputError(f"The ratios study swaps attributes, and {graph.title} has none.")
     for name in names:
-        if graph.edge_count > _MOST_EDGES.get(name, np.inf):
+        if graph.edge_count > (most := STUDIES[name].most_edges or graph.edge_count):
             raise InputError(
-                f"The {name} study takes up to {_MOST_EDGES[name]:,} edges, and "
+                f"The {name} study takes up to {most:,} edges, and "
                 f"{graph.title} has {graph.edge_count:,}."
             )
 
 
-def _changed(
-    graph: Graph, planted: Graph, change: str | tuple[int, int] | None, seed: int
-) -> Graph:
+def _lines(
+    name: str, guests: list[Contender], settings: Mapping[str, Mapping[str, Any]]
+) -> Iterator[_Line]:
+    study, entrants = STUDIES[name], []
+    for label, variant in study.variants.items():
+        if variant.detector != TRIVIAL:
+            chosen = {**settings.get(variant.detector, {}), **variant.settings}
+            detector = make_detector(variant.detector, **chosen)
+            entrants.append(
+                (Contender(label, detector, variant.alpha, variant.fusion), variant.change)
+            )
+    changes = {variant.change: label for label, variant in study.variants.items()}
+    for guest in guests:
+        stem = guest.name + " (added)" * (guest.name in study.variants)
+        for change, label in changes.items():
+            entrants.append((replace(guest, name=stem + f", {label}" * (len(changes) > 1)), change))
+    for own, change in entrants:
+        entrant = replace(own, name=f"{name}: {own.name}")
+        if study.sweep != "alpha":
+            yield _Line(name, own.name, np.nan, change, entrant)
+        for alpha in _ALPHAS * (study.sweep == "alpha"):
+            swept = replace(entrant, name=f"{entrant.name} at alpha {alpha:g}", alpha=alpha)
+            yield _Line(name, own.name, alpha, change, swept)
+    for label, variant in study.variants.items():
+        if variant.detector == TRIVIAL:
+            yield _Line(name, label, np.nan, None, None)
+
+
+def _arenas(
+    graph: Graph,
+    change: Change,
+    protocol: str,
+    injection: Injection | None,
+    shares: tuple[float, float, float] | None,
+    seeds: int,
+) -> Iterator[tuple[Arena, Sequence[int]]]:
+    name = graph.title + ", test nodes" * (protocol == "full")
     if isinstance(change, tuple):
         total = 2 * Injection.suited_to(graph).rings * Injection.ring_size
-        return inject(graph, Injection.from_ratio(*change, max(total, 150)), seed)
-    return thin_rings(planted, 0.1, seed) if change else planted
+        injection = Injection.from_ratio(*change, max(total, 150))
+        name += ", {}:{}".format(*change)
+    elif change:
+        name += ", links dropped"
+    if not (injection or shares or change):
+        yield Arena.of(name, graph, protocol, graph.split_seed), range(seeds)
+        return
+    for seed in range(seeds):
+        own = graph if injection is None else inject(graph, injection, seed)
+        own = thin_rings(own, 0.1, seed) if change == "drop" else own
+        if shares is not None:
+            own = replace(own, split=stratified_split(labels_of(own), seed, shares))
+        yield Arena.of(name, own, protocol, seed), [seed]
 
 
-def _measure(run: Run, study: Study, label: str) -> Iterator[dict[str, Any]]:
-    variant = study.variants[label]
-    for alpha in _ALPHAS if study.sweep == "alpha" else [variant.alpha]:
-        comparison = run.evaluate(alpha, variant.fusion)
-        if comparison is None or variant.detector not in (*comparison.scores, "baseline"):
-            raise InputError(
-                "This study needs held-out nodes of both classes: about 15 labels of each, "
-                "or test rows of each in a given split."
-            )
-        name = comparison.baselines[-1] if variant.detector == "baseline" else variant.detector
-        if study.sweep == "k":
-            yield from _precision_by_type(comparison, name, label)
-        else:
-            for metric in ("auc", "average_precision"):
-                x = alpha if study.sweep else np.nan
-                yield {
-                    "variant": label,
-                    "x": x,
-                    "metric": metric,
-                    "value": comparison.metrics.loc[name, metric],
-                }
-
-
-def _precision_by_type(comparison: Comparison, name: str, label: str) -> Iterator[dict[str, Any]]:
-    for kind in (None, *([] if comparison.types is None else comparison.types.categories)):
-        for k, value in comparison.precision_at_k(kind)[name].iloc[::5].items():
-            yield {
-                "variant": f"{label}, {kind or 'all'}",
-                "x": k,
-                "metric": "precision",
-                "value": value,
-            }
+def _summed(line: _Line, arena: Arena, results: Results) -> pd.DataFrame:
+    rows = results.rows[results.rows["graph"] == arena.name]
+    trivial = [name for name in TRIVIAL_BASELINES if name in set(rows["detector"])][-1]
+    rows = rows[rows["detector"] == (line.contender.name if line.contender else trivial)]
+    values = rows.rename(columns={"ap": "average_precision"}).melt(
+        "seconds", ["auc", "average_precision"], "metric"
+    )
+    values = values.assign(variant=line.variant, x=line.x)
+    if STUDIES[line.study].sweep == "k" and len(points := results.curves.merge(rows, on=PLACE)):
+        points = points[points["curve"].str.startswith("precision")]
+        kinds = points["curve"].str.partition(": ")[2].replace("", "all")
+        values = points.assign(
+            variant=f"{line.variant}, " + kinds, metric="precision", value=points["y"]
+        )
+    values["measured_on"] = "planted anomalies" if arena.shown.planted else "the graph's labels"
+    keys = ["study", "variant", "x", "metric", "measured_on"]
+    grouped = values.assign(study=line.study).groupby(
+        keys, sort=False, dropna=False, as_index=False
+    )
+    return grouped.agg(
+        mean=("value", "mean"),
+        spread=("value", "std"),
+        seconds=("seconds", "mean"),
+        seeds=("value", "count"),
+    ).assign(error=next(filter(None, rows["error"]), ""))

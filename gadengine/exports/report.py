@@ -1,25 +1,22 @@
 """One HTML file for a colleague. It holds no script and asks no host for anything."""
 
-from importlib.resources import files
-
-import jinja2
-import numpy as np
 import pandas as pd
 
 from gadengine import wording
 from gadengine.detectors.registry import title
-from gadengine.exports.drawing import Drawing, draw, edge_words
+from gadengine.exports.drawing import draw
+from gadengine.exports.figures import CURVES, curve_lines, svg
+from gadengine.exports.pictures import picture
+from gadengine.exports.templates import render
 from gadengine.io import describe
-from gadengine.palette import HEAT, heat_colour
+from gadengine.palette import HEAT
 from gadengine.review.cases import case_history
 from gadengine.review.queues import group_queue, node_queue
 from gadengine.review.reasons import group_reasons, group_rows, kind_in_words, node_reasons
 from gadengine.runs.run import Run, member_roles
 from gadengine.store.verdicts import Verdicts
 
-_RADIUS = 13
 _ROWS = 100
-_LABELLED = 30
 
 
 def html_report(
@@ -62,6 +59,7 @@ def html_report(
         number = case["substructure"]
         roles, rows = member_roles(run, number), group_rows(run, number, most)
         notes = standing["note"][standing["node"].isin(roles.index) & (standing["note"] != "")]
+        drawing = draw(run, score, substructure=number)
         groups.append(
             case
             | {
@@ -70,22 +68,24 @@ def html_report(
                     f"{node} ({role})" if role else node for node, role in roles[:most].items()
                 ],
                 "notes": notes.unique(),
-                "picture": _picture(draw(run, score, substructure=number)),
+                "picture": picture(drawing, number),
+                "left_out": drawing.notes,
                 "source_rows": rows.astype(object).where(rows.notna(), ""),
                 "cut": len(rows) == most,
             }
         )
     nodes = node_queue(run, labels, max(top, 1), alpha, ranking)[:top]
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    template = environment.from_string(
-        files("gadengine.exports").joinpath("report.html").read_text("utf-8")
-    )
-    return template.render(
+    comparisons = [run.evaluate_rows(alpha), run.evaluate(alpha)] if group is None else []
+    return render(
+        "report.html",
         run=run,
         ranking=ranking,
         alpha=run.settings["alpha"] if alpha is None else alpha,
         what_was_read=describe(run.graph),
-        comparison=run.evaluate(alpha) if group is None else None,
+        comparisons=[
+            (own, [svg(curve_lines(own, name), axes) for name, axes in CURVES.items()])
+            for own in filter(None, comparisons)
+        ],
         groups=groups,
         nodes=nodes.assign(reasons=[node_reasons(run, node)[:4] for node in nodes["node"]]).to_dict(
             "records"
@@ -94,37 +94,6 @@ def html_report(
         one_case=group is not None,
         kind_in_words=kind_in_words,
         heat=HEAT,
-        radius=_RADIUS,
         wording=wording,
         title=title,
     )
-
-
-def _picture(drawing: Drawing) -> dict[str, object]:
-    nodes = drawing.nodes.assign(
-        colour=drawing.nodes["heat"].map(heat_colour), dim=drawing.nodes["role"] == "context"
-    )
-    place = nodes["x"] + 1j * nodes["y"]
-    lines = []
-    for edge in drawing.edges.itertuples():
-        start, end = place[edge.source], place[edge.target]
-        end -= (end - start) / abs(end - start) * _RADIUS
-        dim = nodes["dim"][edge.source] or nodes["dim"][edge.target]
-        style = ("dim" if dim else "flow" if edge.in_flow else "") + " shared" * (not edge.rows)
-        words = (
-            edge_words(edge._asdict()) if edge.in_flow and len(drawing.edges) <= _LABELLED else ""
-        )
-        lines.append((*np.round([start.real, start.imag, end.real, end.imag]), style, words))
-    box = (
-        nodes["x"].min() - 70,
-        nodes["y"].min() - 30,
-        np.ptp(nodes["x"]) + 140,
-        np.ptp(nodes["y"]) + 70,
-    )
-    return {
-        "box": " ".join(f"{side:.0f}" for side in box),
-        "nodes": nodes.round(2).to_dict("records"),
-        "lines": lines,
-        "directed": drawing.directed,
-        "notes": drawing.notes,
-    }

@@ -1,7 +1,9 @@
 """What to look at next, and why."""
 
 from gadengine.review.contrasts import node_contrasts
+from gadengine.review.differences import compare_runs
 from gadengine.review.exploration import paths_to, search, source_rows
+from gadengine.review.insides import embedding_map
 from gadengine.review.likeness import similar_nodes
 from gadengine.review.queues import group_queue, node_queue, row_queue
 from gadengine.review.reasons import group_reasons, group_rows, node_reasons, row_reasons
@@ -10,6 +12,8 @@ from gadengine.review.trails import follow_money
 
 __all__ = [
     "audit",
+    "compare_runs",
+    "embedding_map",
     "follow_money",
     "group_queue",
     "group_reasons",

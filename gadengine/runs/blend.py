@@ -17,7 +17,7 @@ from gadengine.wording import count, listing
 
 _GRID = 4  # weights move in quarters
 _RESAMPLES = 20
-_PRIOR_ANOMALIES = 50  # the prior weights count for as much as this many validation anomalies
+_PRIOR_ANOMALIES = 50  # with this many validation anomalies, they and the prior have an equal say
 _LABEL_FREE_ANOMALIES = 12  # with this many known, the lead's prior equals all the learners'
 _MOST_VALIDATION = 20_000
 
@@ -73,8 +73,21 @@ def choose_blend(
     if learners and len(np.unique(supervision.labels[supervision.validation])) == 2:
         scores = {name: detections[name].score() for name in lead + learners}
         spread = {name: float(values.std()) or 1 for name, values in scores.items()}
-        weights = _validated(scores, np.array([*spread.values()]), priors, supervision, seed)
-        weights = {name: weight * trusted.get(name, 1) for name, weight in weights.items()}
+        anomalies = int(np.sum(supervision.labels[supervision.validation] == ANOMALOUS))
+        say = anomalies**2 / (anomalies**2 + _PRIOR_ANOMALIES**2)
+        label_free = _LABEL_FREE_ANOMALIES / supervision.count(ANOMALOUS)
+        prior = {name: priors.get(name, label_free) for name in scores}
+        if set(builders) & set(learners):
+            # A builder weighs the evidence itself, as far as the labels cover it. A learner that
+            # starts from nothing adds noise to that until there are labels to vouch for it.
+            doubt = dict.fromkeys(learners, say) | dict.fromkeys(lead, 1 - covered * (1 - say))
+            prior = {n: weight * (1 if n in builders else doubt[n]) for n, weight in prior.items()}
+        best = _best_weights(scores, np.array([*spread.values()]), supervision, seed)
+        weights = {
+            name: (say * best[name] + (1 - say) * prior[name] / sum(prior.values()))
+            * trusted.get(name, 1)
+            for name in scores
+        }
         weights = {name: weight / sum(weights.values()) for name, weight in weights.items()}
         parts = [f"{title(name)} {weight:.0%}" for name, weight in weights.items()]
         tuned_on = count(len(supervision.validation), "validation node")
@@ -123,10 +136,9 @@ def row_blend(detections: dict[str, Detection], learners: list[str], anomalies: 
     )
 
 
-def _validated(
+def _best_weights(
     scores: dict[str, np.ndarray],
     spread: np.ndarray,
-    priors: dict[str, float],
     supervision: Supervision,
     seed: int,
 ) -> dict[str, float]:
@@ -147,8 +159,4 @@ def _validated(
         rankings = (Ranking.of(candidate[sample], truth[sample]) for candidate in candidates)
         merit = np.array([ranking.auc + ranking.average_precision for ranking in rankings])
         winners.append(grid[merit >= merit.max() - 1e-9].mean(axis=0))
-    trust = len(classes[0]) / (len(classes[0]) + _PRIOR_ANOMALIES)
-    label_free = _LABEL_FREE_ANOMALIES / supervision.count(ANOMALOUS)
-    prior = np.array([priors.get(name, label_free) for name in scores])
-    weights = trust * np.mean(winners, axis=0) + (1 - trust) * prior / prior.sum()
-    return dict(zip(scores, weights.tolist(), strict=True))
+    return dict(zip(scores, np.mean(winners, axis=0).tolist(), strict=True))

@@ -21,7 +21,7 @@ from gadengine.options import DEFAULT_ALPHA, RunOptions
 from gadengine.runs.blend import Blend, alone
 from gadengine.runs.groups import leads, member_positions, membership_matrix
 from gadengine.runs.rows import Rows
-from gadengine.wording import count
+from gadengine.wording import count, listing
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
@@ -330,11 +330,46 @@ class Run:
             >>> len(gadengine.detect(gadengine.sample_graph(), amnet).personal_filter("navy-yak-7"))
             101
         """
-        for found in self.detections.values():
-            if "filters" in found.tables:
-                attention = found.nodes.filter(like="attention").iloc[self.graph.positions(node)[0]]
-                return found.tables["filters"].set_index("frequency") @ attention.to_numpy()
-        raise InputError(f"This run has no learned filters. It has {', '.join(self.detections)}.")
+        return self.filter_responses() @ self.attention()[self.graph.positions(node)[0]]
+
+    def embeddings(self, detector: str | None = None) -> np.ndarray:
+        """(nodes, width), in the order of ``graph.ids``.
+
+        Args:
+            detector: Its column; by default, the first that has embeddings.
+
+        Example:
+            >>> arise = gadengine.make_detector("arise", epochs=1, rounds=1)
+            >>> gadengine.detect(gadengine.sample_graph(), arise).embeddings().shape
+            (2500, 64)
+        """
+        return self._having("embeddings", detector).tables["embeddings"].to_numpy()
+
+    def attention(self, detector: str | None = None) -> np.ndarray:
+        """(nodes, filters): the shares of each node's attention, in the order of ``graph.ids``.
+
+        Args:
+            detector: Its column; by default, the first AMNet.
+
+        Example:
+            >>> amnet = gadengine.make_detector("amnet", epochs=3)
+            >>> gadengine.detect(gadengine.sample_graph(), amnet).attention().shape
+            (2500, 2)
+        """
+        return self._having("filters", detector).nodes.filter(like="attention").to_numpy()
+
+    def filter_responses(self, detector: str | None = None) -> pd.DataFrame:
+        """Each filter's gain, indexed by frequency from 0 to 1.
+
+        Args:
+            detector: As for ``attention``.
+
+        Example:
+            >>> amnet = gadengine.make_detector("amnet", epochs=3)
+            >>> gadengine.detect(gadengine.sample_graph(), amnet).filter_responses().shape
+            (101, 2)
+        """
+        return self._having("filters", detector).tables["filters"].set_index("frequency")
 
     def to_pyg(self, alpha: float | None = None) -> Data:
         """The graph as PyG data, with ``score`` and a tensor named after each detector.
@@ -408,6 +443,17 @@ class Run:
             for name in ("score", *self.detections)
             if self._held_out or not self._blend(name).coefficients.keys() & self.learners
         ]
+
+    def _having(self, table: str, detector: str | None) -> Detection:
+        having = [name for name, found in self.detections.items() if table in found.tables]
+        if detector in having or (having and detector in (None, "score")):
+            return self.detections[detector if detector in having else having[0]]
+        if having:
+            raise InputError(f"{detector} has no {table} in this run; {listing(having)} has.")
+        raise InputError(
+            f"This run has no learned {table}. It has {', '.join(self.detections)}. "
+            f"A new run of {'AMNet' if table == 'filters' else 'ARISE or AMNet'} gives them."
+        )
 
     def _alpha(self, alpha: float | None) -> float:
         return self.settings["alpha"] if alpha is None else RunOptions(alpha).alpha

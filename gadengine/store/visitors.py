@@ -33,8 +33,11 @@ def used(root: Path) -> int:
 
 def make_room(allowed: int, library: Library) -> None:
     """Before a job. They run one at a time, so no save is under way."""
-    root = library.root
-    clear_unfinished(root, 0)
+    clear_unfinished(library.root, 0)
+    check_room(allowed, library.root)
+
+
+def check_room(allowed: int, root: Path) -> None:
     if (taken := used(root)) > allowed:
         raise _over_quota(f"Your saved runs and verdicts take {taken / 1e6:,.1f} MB", allowed)
     # Anyone can become a new visitor, so quotas alone would let the disk fill.

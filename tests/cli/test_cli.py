@@ -110,9 +110,14 @@ def test_inject_then_study(command):
     assert (graph.labels.sum(), graph.planted_rings.max()) == (47, 3)
     assert "never changed" in command("inject", "planted.mat", "--out", "planted.mat", status=2)
     assert "Weighted" in command(
-        "study", "planted.mat", "--studies", "fusion", "--seeds", 1, "--out", "study.csv"
-    )
-    assert len(pd.read_csv("study.csv")) == 6
+        "study", "planted.mat", "--studies", "fusion", "--seeds", 1, "--out", "study.csv",
+        "--detectors", "sklearn.ensemble:IsolationForest", "--set", "arise.epochs=3",
+        "--rows", "rows.csv"
+    )  # fmt: skip
+    table, rows = pd.read_csv("study.csv"), pd.read_csv("rows.csv").set_index("detector")
+    assert table["variant"][::2].tolist() == ["Max", "Sum", "Weighted", "IsolationForest"]
+    assert rows.loc["fusion: Weighted", "settings"] == '{"epochs": 3}'
+    assert rows.loc["fusion: Max", "auc"] == table["mean"][0]
 
 
 def test_files_as_a_spreadsheet_saves_them_give_the_clean_files_scores(command):

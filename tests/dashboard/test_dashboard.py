@@ -346,6 +346,54 @@ def test_markup_in_ids_and_names_stays_text_on_every_page(visit, tmp_path, sampl
         expect(page.locator("img, a")).to_have_count(0)
 
 
+def test_a_bench_shows_its_table_and_curves_as_they_come_and_survives_a_refresh(server, visit):
+    page = visit(server.url)
+    go(page, "Experiments")
+    page.get_by_role("button", name="Run the bench").click()
+    table = page.locator(".gad-wide")
+    expect(table).to_contain_text("rings")
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    expect(page.get_by_role("button", name="Table as LaTeX")).to_be_visible()
+    page.reload()
+    expect(table.locator("tr")).to_contain_text(["Detector", "rings", "arise", "trivial baseline"])
+    expect(page.locator(".js-plotly-plot").first.locator(".scatterlayer .trace")).to_have_count(5)
+    settle(page)
+    assert r"\toprule" in download(page, "Table as LaTeX").read_text()
+    assert len(pd.read_csv(download(page, "Every row"))) == 5 * 3
+
+
+def test_a_chart_saves_as_svg_with_its_legend_and_the_map_opens_a_node(server, visit):
+    page = visit(server.url)
+    roc = page.locator(".st-key-keyed-apart-roc")
+    expect(roc.locator(".legend")).to_be_hidden()
+    roc.hover()
+    with page.expect_download() as pending:
+        roc.locator(".modebar-btn").first.click()
+    assert pending.value.suggested_filename == "roc.svg"
+    assert "Default ranking" in pending.value.path().read_text()
+
+    go(page, "Inside AMNet")
+    point = page.locator('[class*="st-key-embeddings"] .scatterlayer .point').last
+    point.scroll_into_view_if_needed()
+    point.hover(force=True)
+    page.wait_for_timeout(300)
+    point.click(force=True, delay=60)
+    page.wait_for_url(re.compile(r"investigate.*node=\d+"))
+    expect(page.get_by_text(re.compile(r"Ranked \d+ of 2,500"))).to_be_visible()
+
+
+def test_two_saved_runs_are_compared(tmp_path, visit):
+    run = gadengine.detect(gadengine.sample_graph(), "rings", alpha=0.2)
+    gadengine.Library(tmp_path).save(run)
+    with Server(tmp_path) as server:
+        page = visit(server.url)
+        go(page, "Runs and exports")
+        choose(page, "Compare with", "Sample payment network")
+        expect(page.get_by_text(re.compile("The other: AUC 0.9"))).to_be_visible()
+        expect(page.get_by_role("gridcell", name="alpha", exact=True)).to_be_attached()
+        expect(page.get_by_text("among the 2,500 nodes that they share")).to_be_visible()
+
+
 def test_experiments_plant_anomalies_and_compare_over_seeds(server, visit):
     page = visit(server.url)
     go(page, "Experiments")

@@ -75,3 +75,11 @@ def test_every_variant_learns_through_the_same_loop(planted, network):
     graph = replace(planted, split=stratified_split(planted.labels, 0))
     run = gadengine.detect(graph, [gadengine.make_detector("amnet", network=network, epochs=60)])
     assert run.evaluate().metrics.loc["amnet", "auc"] > 0.65
+
+
+def test_a_general_gnn_has_its_own_training_unless_told_otherwise():
+    own, general = (
+        gadengine.make_detector("amnet", network=n).settings for n in ("bernstein", "gcn")
+    )
+    assert general["weight_decay"] < own["weight_decay"] and general["epochs"] > own["epochs"]
+    assert gadengine.make_detector("amnet", network="gcn", epochs=7).training.epochs == 7

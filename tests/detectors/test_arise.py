@@ -60,17 +60,18 @@ def test_the_sparse_gradient_is_the_dense_one(inputs):
 
 @pytest.mark.parametrize("size", ["nodes", "pairs"])
 @pytest.mark.parametrize("averaging", [True, False])
-def test_topology_scores_follow_equations_1_2_8_and_9(size, averaging):
+@pytest.mark.parametrize(("first_k", "rounded"), [("up", np.ceil), ("down", np.floor)])
+def test_topology_scores_follow_equations_1_2_8_and_9(size, averaging, first_k, rounded):
     network = nx.disjoint_union_all(
         [nx.gnm_random_graph(60, 70, seed=0), *map(nx.complete_graph, (5, 7, 9))]
     )
     network.add_edges_from([(60, 65), (66, 72), (0, 61)])
     graph = gadengine.as_graph(network)
     z = np.random.default_rng(0).random((len(graph), 5))
-    regions = propose_regions(Features.of(graph), "k-core", 0)
+    regions = propose_regions(Features.of(graph), Arise(first_k=first_k))
     ours, _ = topology_scores(regions, z, Arise(size=size, averaging=averaging))
 
-    rounds, expected = range(int(np.ceil(graph.degree.mean())), 9), np.zeros(len(graph))
+    rounds, expected = range(int(rounded(graph.degree.mean())), 9), np.zeros(len(graph))
     unit = z / np.linalg.norm(z, axis=1, keepdims=True)
     for k in rounds:
         for region in map(list, nx.connected_components(nx.k_core(network, k))):

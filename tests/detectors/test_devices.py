@@ -55,7 +55,7 @@ def test_arise_reads_back_only_its_results(mixed, reads):
 
 def test_amnet_reads_back_once_an_epoch_however_many_steps_it_has(mixed, reads):
     detect(mixed, [make_detector("amnet", epochs=3, batch_size=50)])
-    assert len(reads) == 3 * 2 + 3  # logits and attention each epoch; with the filters at the end
+    assert len(reads) == 3 * 2 + 4  # logits and attention each epoch; filters and embeddings too
 
 
 def test_a_full_card_gets_a_plain_message(monkeypatch):

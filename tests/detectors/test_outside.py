@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from sklearn.ensemble import IsolationForest, RandomForestClassifier
+from sklearn.ensemble import IsolationForest, RandomForestClassifier, RandomForestRegressor
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import LocalOutlierFactor
 from sklearn.pipeline import make_pipeline
@@ -120,7 +120,7 @@ def test_its_name_displaces_no_other_column(planted, name, column):
         (Scores(lambda graph: graph.degree, "../up"), "A detector's name"),
         (gadengine.Detector, "is a class"),
         (type("Empty", (gadengine.Detector,), {})(), "give it a method score"),
-        (RandomForestClassifier(), "is no detector"),
+        (RandomForestRegressor(), "is no detector"),
         (IsolationForest(n_estimators=0), "could not be fitted"),
         (type("Bare", (Scores,), {"k": gadengine.option(2, "K.")})(len), "needs @dataclass"),
         ("no_such_module:Thing", "cannot be imported"),
@@ -162,6 +162,18 @@ def test_a_pygod_detector_ranks_an_outlier_first_and_is_saved(communities, tmp_p
     run = gadengine.load_run(tmp_path)
     assert run.scores()["node"][0] == "n7"
     assert run.settings["detectors"]["DOMINANT"]["epoch"] == 5
+
+
+def test_a_classifier_learns_from_the_labels_that_are_not_held_out(planted):
+    run = gadengine.detect(planted, RandomForestClassifier(10))
+    matrix, shown = gadengine.Features.of(planted).matrix, run.split != gadengine.graph.TEST
+    forest = RandomForestClassifier(10, random_state=0).fit(matrix[shown], planted.labels[shown])
+    assert (run.score() == forest.predict_proba(matrix)[:, 1]).all()
+
+
+def test_pygods_gad_nr_runs_on_todays_pyg(planted):
+    detector = pytest.importorskip("pygod.detector").GADNR(hid_dim=8, epoch=2)
+    assert gadengine.detect(planted, detector).evaluate().metrics.loc["GADNR", "auc"] > 0.6
 
 
 def test_a_pygod_detector_scores_as_it_does_on_its_own(planted):

@@ -1,4 +1,5 @@
 import ipaddress
+import os
 import socket
 import threading
 import time
@@ -74,6 +75,21 @@ def test_a_study_spreads_its_seeds_and_its_errors_come_back_plain(cluster, commu
     assert "Traceback" not in str(refusal.value)
     pd.testing.assert_frame_equal(
         *(own.drop(columns="seconds") for own in (alone, spread)), atol=1e-3
+    )
+
+
+def test_a_bench_on_a_cluster_has_the_same_rows_and_records_a_crash(cluster, planted):
+    class Crash(gadengine.Detector):
+        def score(self, graph):
+            os._exit(3)
+
+    terms = {"graphs": planted, "detectors": [Crash(), "rings"], "seeds": 2, "protocol": "few"}
+    alone = gadengine.bench(**terms).rows
+    with gadengine.on_cluster(cluster.address):
+        spread = gadengine.bench(**terms).rows
+    assert "exit status 3" in spread["error"][0]
+    pd.testing.assert_frame_equal(
+        *(own.drop(columns=["seconds", "peak_mb"]) for own in (alone, spread))
     )
 
 

@@ -1,5 +1,7 @@
 """Each study against its own plain statement: plant, detect, and ask scikit-learn."""
 
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -8,10 +10,11 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import gadengine
 from gadengine import Injection, InputError, detect, inject, run_studies
-from gadengine.experiments import studies
 from gadengine.experiments.injection import thin_rings
-from gadengine.experiments.studies import STUDIES, best_alphas
+from gadengine.experiments.presets import STUDIES
+from gadengine.experiments.studies import best_alphas
 from gadengine.graph import TEST
+from gadengine.graph.splits import stratified_split
 
 SHORT = {"arise": {"epochs": 4, "rounds": 4}, "amnet": {"epochs": 5}}
 RECIPE = Injection(3, 8, 14, 0.6, attribute_anomalies=30)
@@ -21,9 +24,29 @@ def short(name, **settings):
     return gadengine.make_detector(name, **SHORT.get(name, {}) | settings)
 
 
-@pytest.fixture(autouse=True)
-def short_training(monkeypatch):
-    monkeypatch.setattr(studies, "make_detector", short)
+def studied(graph, names, **options):
+    return run_studies(graph, names, settings=SHORT, **options)
+
+
+@pytest.fixture(scope="module")
+def plain_studies(communities):
+    return studied(communities, list(STATEMENTS), seeds=2, injection=RECIPE)
+
+
+@pytest.fixture(scope="module")
+def sweeps(planted):
+    results = studied(planted, ["alpha", "precision"], seeds=1)
+    return dict(list(results.groupby("study")))
+
+
+def held_out(statement):
+    """On the test nodes of a 40/20/40 split."""
+
+    def measured(graph, seed):
+        split = stratified_split(graph.labels, seed, (0.4, 0.2, 0.4))
+        return [values[split == TEST] for values in statement(replace(graph, split=split), seed)]
+
+    return measured
 
 
 def by(name, fuse=None, **settings):
@@ -31,8 +54,7 @@ def by(name, fuse=None, **settings):
         run = detect(graph, short(name, **settings), seed=seed)
         parts = run.detections[name].nodes
         score = run.score() if fuse is None else fuse(parts["topology"], parts["attribute"])
-        nodes = run.split == TEST if name == "amnet" else slice(None)
-        return graph.labels[nodes], np.asarray(score)[nodes]
+        return graph.labels, np.asarray(score)
 
     return measured
 
@@ -47,7 +69,7 @@ def thinned(name):
 
 
 STATEMENTS = {
-    "detectors": [by("arise"), by("rings"), trivial],
+    "detectors": [*map(held_out, (by("arise"), by("rings"), by("amnet"), trivial))],
     "edge-drop": [thinned("arise"), thinned("rings")],
     "similarity": [by("arise", similarity="attributes"), by("arise")],
     "regions": [
@@ -64,19 +86,23 @@ STATEMENTS = {
         )
     ],
     "fusion": [by("arise", np.maximum), by("arise", np.add), by("arise")],
-    "amnet-ablation": [by("amnet", network="chebyshev"), by("amnet", beta=0), by("amnet")],
+    "amnet-ablation": [
+        held_out(by("amnet", **own)) for own in ({"network": "chebyshev"}, {"beta": 0}, {})
+    ],
     "amnet-filters": [
-        by("amnet", filters=k, order=m) for k, m in ((1, 5), (2, 2), (2, 5), (2, 8), (3, 5), (4, 5))
+        held_out(by("amnet", filters=k, order=m))
+        for k, m in ((1, 5), (2, 2), (2, 5), (2, 8), (3, 5), (4, 5))
     ],
     "gnn-baselines": [
-        by("amnet", network=network) for network in ("gcn", "graphsage", "gat", "gin", "bernstein")
+        held_out(by("amnet", network=network))
+        for network in ("gcn", "graphsage", "gat", "gin", "bernstein")
     ],
 }
 
 
 @pytest.mark.parametrize("name", [name for name in STUDIES if STUDIES[name].sweep is None])
-def test_each_variant_has_the_mean_and_spread_of_its_statement(communities, name):
-    results = run_studies(communities, [name], seeds=2, injection=RECIPE)
+def test_each_variant_has_the_mean_and_spread_of_its_statement(communities, plain_studies, name):
+    results = plain_studies[plain_studies["study"] == name]
     assert set(results["measured_on"]) == {"planted anomalies"}
     for label, statement in zip(STUDIES[name].variants, STATEMENTS[name], strict=True):
         pairs = [statement(inject(communities, RECIPE, seed), seed) for seed in (0, 1)]
@@ -88,13 +114,13 @@ def test_each_variant_has_the_mean_and_spread_of_its_statement(communities, name
 
 def test_cliques_in_a_bare_tree_are_found_without_a_mistake():
     tree = gadengine.as_graph(nx.random_labeled_tree(600, seed=0))
-    results = run_studies(tree, ["alpha"], seeds=2).query("x == 0")
+    results = studied(tree, ["alpha"], seeds=2).query("x == 0")
     assert results["mean"].tolist() == [1.0] * 4
     assert tree.labels is None
 
 
-def test_a_study_reports_what_detect_gives_and_marks_a_picked_alpha(planted):
-    results = run_studies(planted, ["alpha"], seeds=1)
+def test_a_study_reports_what_detect_gives_and_marks_a_picked_alpha(planted, sweeps):
+    results = sweeps["alpha"]
     point = results.query("variant == 'Rings' and x == 0.3 and metric == 'auc'")["mean"].item()
     assert point == pytest.approx(
         roc_auc_score(planted.labels, detect(planted, "rings").score(alpha=0.3))
@@ -107,15 +133,15 @@ def test_a_study_reports_what_detect_gives_and_marks_a_picked_alpha(planted):
 
 
 def test_each_ratio_plants_its_own_mix(communities):
-    results = run_studies(communities, ["ratios"], seeds=1).query("metric == 'auc' and x == 0")
+    results = studied(communities, ["ratios"], seeds=1).query("metric == 'auc' and x == 0")
     for label, rings in (("9:1", 9), ("1:1", 5), ("1:9", 1)):
         graph = inject(communities, Injection(rings, attribute_anomalies=150 - 15 * rings))
         expected = roc_auc_score(*by("arise", lambda topology, _: topology)(graph, 0))
         assert results.loc[results["variant"] == label, "mean"].item() == pytest.approx(expected)
 
 
-def test_precision_by_type_counts_the_top_k(planted):
-    results = run_studies(planted, ["precision"], seeds=1).set_index(["variant", "x"])["mean"]
+def test_precision_by_type_counts_the_top_k(planted, sweeps):
+    results = sweeps["precision"].set_index(["variant", "x"])["mean"]
     run = detect(planted, short("arise"))
     for alpha in (0.2, 0.8):
         top = planted.anomaly_types[np.argsort(-run.score(alpha=alpha))[:41]]

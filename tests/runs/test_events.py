@@ -107,7 +107,9 @@ def test_rows_identifiers_and_their_labels_reopen_and_can_be_planted_in(labelled
     assert np.array_equal(reopened.graph.event_labels, rows["is_fraud"])
     assert (reopened.graph.adjacency != run.graph.adjacency).nnz == 0
     assert describe(reopened.graph) == describe(run.graph)
-    assert 'class=" shared"' in html_report(reopened, gadengine.Library().verdicts(run.graph))
+    assert 'stroke-dasharray="2 4"' in html_report(
+        reopened, gadengine.Library().verdicts(run.graph)
+    )
     recipe = gadengine.Injection(2, 12, attribute_anomalies=0)
     assert (
         detect(gadengine.inject(reopened.graph, recipe), "rings")

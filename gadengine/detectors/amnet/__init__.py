@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -14,6 +14,18 @@ from gadengine.graph import Graph
 from gadengine.options import option
 
 BASELINES = {"gcn": "GCN", "graphsage": "GraphSAGE", "gat": "GAT", "gin": "GIN"}
+_OWN = " Unset, the network's own."
+
+
+class Training(NamedTuple):
+    epochs: int
+    patience: int
+    learning_rate: float
+    weight_decay: float
+
+
+_SPECTRAL = Training(200, 40, 0.005, 1.0)
+_GENERAL = Training(1000, 100, 0.01, 0.0)  # an epoch is one step, over the whole graph
 
 
 @dataclass
@@ -29,19 +41,42 @@ class AMNet(Detector):
 
     filters: int = option(2, "The number of filters, K.", least=1)
     order: int = option(5, "The order of each filter's polynomial, M.", least=1)
-    hidden: int = option(64, "The width of the hidden layer.", least=1)
+    hidden: int = option(64, "The width of the hidden layer.", least=1, search=(16, 32, 64, 128))
     beta: float = option(0.5, "The weight of the attention constraint; 0 is AMNet-AC.", least=0)
     margin: float = option(0.1, "The margin of that constraint.")
-    epochs: int = option(200, "The most passes over the labels.", least=1)
-    patience: int = option(40, "Stop after this many epochs without a gain.", least=1)
-    batch_size: int = option(1024, "The nodes in a step.", least=1)
-    learning_rate: float = option(0.005, "AdamW's; the filters take ten times this.", positive=True)
-    weight_decay: float = option(1.0, "AdamW's; the filters have none.", least=0)
+    epochs: int | None = option(None, f"The most passes over the labels.{_OWN}", kind=int, least=1)
+    patience: int | None = option(
+        None, f"Stop after this many epochs without a gain.{_OWN}", kind=int, least=1
+    )
+    batch_size: int = option(1024, "The nodes in a step; a general GNN takes all.", least=1)
+    learning_rate: float | None = option(
+        None,
+        f"AdamW's; the filters take ten times this.{_OWN}",
+        kind=float,
+        positive=True,
+        search=(0.001, 0.003, 0.01, 0.03),
+    )
+    weight_decay: float | None = option(
+        None,
+        f"AdamW's; the filters have none.{_OWN}",
+        kind=float,
+        least=0,
+        search=(0.0, 0.1, 1.0, 3.0),
+    )
     network: str = option(
         "bernstein",
         "The paper's filters, its AMNet-Cheb, or a general GNN as a baseline.",
         choices=("bernstein", "chebyshev", *BASELINES),
     )
+
+    @property
+    def training(self) -> Training:
+        given = {name: own for name in Training._fields if (own := getattr(self, name)) is not None}
+        return (_GENERAL if self.network in BASELINES else _SPECTRAL)._replace(**given)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return super().settings | self.training._asdict()
 
     def fit(self, graph: Graph) -> Self:
         from gadengine.detectors.device import on_device, upload

@@ -1,4 +1,4 @@
-"""The general GNNs of the paper's table 1, in AMNet's training loop."""
+"""The general GNNs of the paper's table 1, each step over the whole graph."""
 
 import numpy as np
 import pandas as pd
@@ -7,10 +7,11 @@ from torch import Tensor, nn
 
 from gadengine.detectors.amnet import BASELINES, AMNet
 from gadengine.detectors.amnet.training import batches, fit
-from gadengine.detectors.detection import Detection
+from gadengine.detectors.detection import Detection, embedding_table
 from gadengine.detectors.device import seeded, upload
 from gadengine.graph import Graph
 from gadengine.graph.splits import Supervision
+from gadengine.kernels.card import upload_sparse
 
 
 class Baseline(nn.Module):
@@ -18,11 +19,16 @@ class Baseline(nn.Module):
         from torch_geometric.nn import models
 
         super().__init__()
-        self.layers = getattr(models, BASELINES[kind])(width, hidden, 2)
+        self.kind = kind
+        own = {"cached": True} if kind == "gcn" else {}
+        self.layers = getattr(models, BASELINES[kind])(width, hidden, 2, **own)
         self.classifier = nn.Linear(hidden, 1)
 
     def forward(self, inputs: Tensor, edges: Tensor) -> Tensor:
-        return self.classifier(self.layers(inputs, edges).relu())[:, 0]
+        return self.classifier(self.embed(inputs, edges))[:, 0]
+
+    def embed(self, inputs: Tensor, edges: Tensor) -> Tensor:
+        return self.layers(inputs, edges).relu()
 
 
 def untrained(inputs: Tensor, settings: AMNet) -> Baseline:
@@ -33,7 +39,7 @@ def untrained(inputs: Tensor, settings: AMNet) -> Baseline:
 def train(
     graph: Graph, inputs: Tensor, supervision: Supervision, settings: AMNet
 ) -> tuple[Baseline, pd.DataFrame]:
-    edges, seed = _edge_index(graph, inputs.device), settings.options.seed
+    edges, seed = _edges(graph, settings.network, inputs.device), settings.options.seed
     model = untrained(inputs, settings)
     parts = batches(supervision, len(graph), seed)  # one, as each step passes over the whole graph
     nodes = [upload(part, inputs.device) for part in parts]
@@ -46,9 +52,13 @@ def train(
 
 @torch.no_grad()
 def examine(model: Baseline, graph: Graph, inputs: Tensor) -> Detection:
-    logits = model(inputs, _edge_index(graph, inputs.device))
-    return Detection(pd.DataFrame({"score": logits.cpu().numpy()}))
+    embeddings = model.embed(inputs, _edges(graph, model.kind, inputs.device))
+    nodes = pd.DataFrame({"score": model.classifier(embeddings)[:, 0].cpu().numpy()})
+    return Detection(nodes, embedding_table(embeddings.cpu().numpy()))
 
 
-def _edge_index(graph: Graph, device: torch.device) -> Tensor:
-    return upload(np.array(graph.adjacency.nonzero(), np.int64), device)
+def _edges(graph: Graph, kind: str, device: torch.device) -> Tensor:
+    """As a sparse matrix where a layer is one product with it, which spares a vector an edge."""
+    if kind == "gat":
+        return upload(np.array(graph.adjacency.nonzero(), np.int64), device)
+    return upload_sparse(graph.adjacency.astype(np.float32), device)

@@ -7,7 +7,10 @@ from gadengine.detectors.amnet.filters import bernstein_in_chebyshev
 
 
 class Network(nn.Module):
-    """Filter 0 starts low-pass and the last high-pass: filters that start equal stay equal."""
+    """Filter 0 starts low-pass and the last high-pass: filters that start equal stay equal.
+
+    Unless ``restricted``, they are free Chebyshev polynomials, which start at random as in ChebNet.
+    """
 
     basis: Tensor
 
@@ -17,7 +20,7 @@ class Network(nn.Module):
         self.register_buffer("basis", torch.tensor(bernstein_in_chebyshev(order)).float())
         distance = torch.linspace(0, 1, filters)[:, None] - torch.linspace(0, 1, order + 1)
         logits = 3 - 6 * distance.abs() * max(filters - 1, 1) ** 0.5
-        self.theta = nn.Parameter(logits if restricted else logits.sigmoid() @ self.basis)
+        self.theta = nn.Parameter(logits if restricted else nn.init.xavier_uniform_(logits))
         self.encoders = nn.ModuleList(nn.Linear(width, hidden) for _ in range(filters))
         self.from_signal = nn.Linear(hidden, hidden // 2)
         self.from_input = nn.Linear(width, hidden // 2, bias=False)
@@ -30,16 +33,17 @@ class Network(nn.Module):
 
     def forward(self, terms: Tensor) -> tuple[Tensor, Tensor]:
         """Chebyshev terms (order + 1, nodes, width) -> logits, and attention (filters, nodes)."""
-        return self.classify(terms[0], torch.tensordot(self.coefficients(), terms, 1))
+        embeddings, attention = self.embed(terms[0], torch.tensordot(self.coefficients(), terms, 1))
+        return self.classifier(embeddings).squeeze(-1), attention
 
-    def classify(self, inputs: Tensor, filtered: Tensor) -> tuple[Tensor, Tensor]:
-        """Equations 4 to 6 and 10, from Z_k = g_k X."""
+    def embed(self, inputs: Tensor, filtered: Tensor) -> tuple[Tensor, Tensor]:
+        """Equations 4 to 6, from Z_k = g_k X: Z (nodes, hidden), and attention (filters, nodes)."""
         signals = torch.stack(
             [encode(z) for encode, z in zip(self.encoders, filtered, strict=True)]
         ).relu()
         weights = self.attention(torch.tanh(self.from_signal(signals) + self.from_input(inputs)))
         attention = weights.softmax(dim=0)
-        return self.classifier((attention * signals).sum(0)).squeeze(-1), attention.squeeze(-1)
+        return (attention * signals).sum(0), attention.squeeze(-1)
 
 
 def margin_violation(attention: Tensor, anomalous: Tensor, margin: float) -> Tensor:

@@ -9,10 +9,11 @@ from gadengine.detectors.amnet import AMNet
 from gadengine.detectors.amnet.filters import chebyshev_terms, normalised_adjacency, responses
 from gadengine.detectors.amnet.model import Network
 from gadengine.detectors.amnet.training import batches, fit
-from gadengine.detectors.detection import Detection
+from gadengine.detectors.detection import Detection, embedding_table
 from gadengine.detectors.device import chunk_rows, seeded, upload
 from gadengine.graph import Graph
 from gadengine.graph.splits import Supervision
+from gadengine.machine.parts import blocks
 
 
 def untrained(inputs: Tensor, settings: AMNet) -> Network:
@@ -45,13 +46,15 @@ def examine(model: Network, graph: Graph, inputs: Tensor) -> Detection:
     for j, term in enumerate(chebyshev_terms(operator, inputs, terms - 1)):
         filtered.addcmul_(coefficients[:, j, None, None], term)
     rows = chunk_rows(inputs.device, 16 * filters * model.classifier.in_features)
-    chunks = map(model.classify, inputs.split(rows), filtered.split(rows, dim=1))
-    logits, attention = (torch.cat(parts, -1).cpu() for parts in zip(*chunks, strict=True))
+    embeddings = inputs.new_empty(len(inputs), model.classifier.in_features)
+    attention = inputs.new_empty(filters, len(inputs))
+    for part in blocks(len(inputs), rows):
+        embeddings[part], attention[:, part] = model.embed(inputs[part], filtered[:, part])
+    logits = model.classifier(embeddings)[:, 0].cpu()
 
     frequency = np.linspace(0, 1, 101)
     gains = responses(coefficients.cpu().numpy(), frequency)
-    nodes = {f"attention_{k}": shares for k, shares in enumerate(attention.numpy())}
+    nodes = {f"attention_{k}": shares for k, shares in enumerate(attention.cpu().numpy())}
     curves = {"frequency": frequency} | {f"filter_{k}": gain for k, gain in enumerate(gains)}
-    return Detection(
-        pd.DataFrame({"score": logits.numpy()} | nodes), {"filters": pd.DataFrame(curves)}
-    )
+    tables = {"filters": pd.DataFrame(curves)} | embedding_table(embeddings.cpu().numpy())
+    return Detection(pd.DataFrame({"score": logits.numpy()} | nodes), tables)

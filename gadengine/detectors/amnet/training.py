@@ -42,7 +42,7 @@ def fit(
 
     ``forward`` maps the number of one of the ``parts`` to its nodes' logits and attention.
     """
-    labels, train, validation = supervision
+    (labels, train, validation), training = supervision, settings.training
     device = next(model.parameters()).device
     class_weight = (0.5 * len(train) / np.bincount(labels[train])).astype(np.float32)
     targets = [upload(labels[part].astype(np.float32), device) for part in parts]
@@ -53,19 +53,19 @@ def fit(
     theta = [parameters.pop("theta")] if "theta" in parameters else []
     rates: list[dict[str, Any]] = [
         {"params": list(parameters.values())},
-        {"params": theta, "lr": FILTER_PACE * settings.learning_rate, "weight_decay": 0},
+        {"params": theta, "lr": FILTER_PACE * training.learning_rate, "weight_decay": 0},
     ]
     optimiser = torch.optim.AdamW(
         rates,
-        settings.learning_rate,
-        weight_decay=settings.weight_decay,
+        training.learning_rate,
+        weight_decay=training.weight_decay,
         fused=True,
     )
     rng = np.random.default_rng(settings.options.seed)
     history: list[dict[str, float]] = []
     best, best_epoch, best_state = -np.inf, 0, model.state_dict()
-    for epoch in range(settings.epochs):
-        settings.report(epoch / settings.epochs)
+    for epoch in range(training.epochs):
+        settings.report(epoch / training.epochs)
         for part in rng.permutation(len(parts) - 1):
             logits, attention = forward(part)
             loss = F.binary_cross_entropy_with_logits(logits, targets[part], reduction="none")
@@ -97,7 +97,7 @@ def fit(
         if merit >= best:
             best_epoch = epoch if merit > best else best_epoch
             best, kept, best_state = merit, epoch + 1, deepcopy(model.state_dict())
-        if epoch - best_epoch >= settings.patience:
+        if epoch - best_epoch >= training.patience:
             break
     model.load_state_dict(best_state)
     return pd.DataFrame(history).assign(kept=lambda table: table["epoch"] == kept)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from gadengine.detectors.arise.regions import PROPOSALS, min_max, propose_regions, topology_scores
 from gadengine.detectors.contract import Detector, Gives, Needs, require_fitted
-from gadengine.detectors.detection import Detection, link_sentence
+from gadengine.detectors.detection import Detection, embedding_table, link_sentence
 from gadengine.features import Features
 from gadengine.graph import Graph
 from gadengine.options import option
@@ -27,10 +27,10 @@ class Arise(Detector):
     needs = Needs(device=True, bytes_a_node=600)
     gives = Gives(alpha=True, groups=True)
 
-    hidden: int = option(64, "The width of the embeddings.", least=1)
-    epochs: int = option(100, "Passes over the nodes in training.", least=1)
+    hidden: int = option(64, "The width of the embeddings.", least=1, search=(16, 32, 64, 128))
+    epochs: int = option(100, "Passes over the nodes in training.", least=1, search=(50, 100, 200))
     batch_size: int = option(300, "The nodes in a step.", least=1)
-    learning_rate: float = option(0.0015, "Adam's.", positive=True)
+    learning_rate: float = option(0.0015, "Adam's.", positive=True, search=(0.0005, 0.0015, 0.005))
     rounds: int = option(256, "The subgraphs that each node is scored against.", least=1)
     most_steps: int = option(4_000, "Training ends here on a large graph.", least=1)
     most_subgraphs: int = option(
@@ -40,6 +40,11 @@ class Arise(Detector):
         "embeddings", "What a region's nodes are compared by.", choices=("embeddings", "attributes")
     )
     regions: str = option("k-core", "How regions are proposed.", choices=PROPOSALS)
+    first_k: str = option(
+        "up",
+        "How the mean degree is rounded to the first core's k. Down gives the paper's ablations.",
+        choices=("up", "down"),
+    )
     size: str = option("nodes", "A region's weight in equation 9.", choices=("nodes", "pairs"))
     averaging: bool = option(True, "Whether equation 2 divides by the number of pairs.")
 
@@ -83,12 +88,12 @@ class Arise(Detector):
         alone = graph.degree == 0  # with no subgraph to differ from
         attribute[alone] = np.median(attribute[~alone])
         topology, tables = topology_scores(
-            propose_regions(features, self.regions, self.options.seed),
+            propose_regions(features, self),
             vectors if self.similarity == "embeddings" else inputs.raw(),
             self,
         )
         nodes = {"topology": min_max(topology), "attribute": min_max(attribute)}
-        return Detection(pd.DataFrame(nodes), tables)
+        return Detection(pd.DataFrame(nodes), tables | embedding_table(vectors))
 
     @staticmethod
     def explain_group(

@@ -20,11 +20,12 @@ LEAST_SIMILARITY = 0.01  # equation 8 divides by it
 LISTED_SHARE = 0.75  # a region is listed if it is at most this share of the listed one around it
 
 
-def propose_regions(features: Features, proposal: str, seed: int) -> tuple[Hierarchy, np.ndarray]:
+def propose_regions(features: Features, settings: Arise) -> tuple[Hierarchy, np.ndarray]:
     """Nested regions, and the share of the detection rounds in which each is found."""
-    graph = features.graph
+    graph, proposal, seed = features.graph, settings.regions, settings.options.seed
     if proposal == "k-core":
-        lowest = int(np.ceil(graph.degree.mean()))
+        rounded = np.ceil if settings.first_k == "up" else np.floor
+        lowest = max(int(rounded(graph.degree.mean())), 1)
         tree = core_hierarchy(graph.adjacency, features.core, lowest)
         below = np.where(tree.parent >= 0, tree.level[tree.parent], lowest - 1)
         return tree, (tree.level - below) / max(features.core.max() - lowest + 1, 1)

@@ -39,9 +39,15 @@ class Trees(Detector):
     needs = Needs(anomalous=3, normal=3, evidence=True, device=True, feature_copies=9)
     gives = Gives(blend_prior=0.8)
 
-    folds: int = option(5, "The parts that the labels are cut into for cross-fitting.", least=1)
-    trees: int = option(1, "The trees that grow side by side in each round.", least=1)
-    boosting_rounds: int = option(120, "The rounds of boosting in each fold.", least=1)
+    folds: int = option(
+        5, "The parts that the labels are cut into for cross-fitting.", least=1, search=(3, 5, 10)
+    )
+    trees: int = option(
+        1, "The trees that grow side by side in each round.", least=1, search=(1, 3)
+    )
+    boosting_rounds: int = option(
+        120, "The rounds of boosting in each fold.", least=1, search=(30, 60, 120, 240, 480)
+    )
 
     @on_its_device
     def fit(self, graph: Graph) -> Self:

@@ -22,7 +22,7 @@ from gadengine.detectors.registry import make_detector
 from gadengine.errors import InputError
 from gadengine.experiments.bench.measures import TRIVIAL, TRIVIAL_BASELINES
 from gadengine.options import DEFAULT_ALPHA
-from gadengine.runs.assignments import stem_of
+from gadengine.runs.assignments import read_settings, stem_of
 from gadengine.runs.plan import free_name
 from gadengine.runs.runner import plain
 
@@ -90,6 +90,12 @@ def named(entries: Iterable[Any]) -> dict[str, Any]:
             stem = stem_of(entry) if source == entry else entry.lower()
         found[free_name(stem, [*found, *_RESERVED])] = entry
     return found
+
+
+def made(names: Iterable[str], assignments: Iterable[str]) -> dict[str, Detector | None]:
+    """With their settings as typed."""
+    settings = read_settings(sources_of(entries := named(names)), assignments)
+    return {name: detector_of(own, **settings.get(name, {})) for name, own in entries.items()}
 
 
 def sources_of(entries: Mapping[str, str]) -> dict[str, str]:

@@ -36,7 +36,6 @@ def read_rows(path: Path, columns: Mapping[str, type]) -> pd.DataFrame | None:
             dtype=dict(columns),
             keep_default_na=False,
             na_values=numbers,
-            float_precision="round_trip",
         )
     except ValueError as error:
         raise InputError(

@@ -43,4 +43,4 @@ def curves_of(scores: np.ndarray, arena: Arena) -> pd.DataFrame:
         curves[f"precision: {kind}" if kind else "precision"] = precision.index, precision
     x, y = (np.concatenate(axis) for axis in zip(*curves.values(), strict=True))
     names = np.repeat(list(curves), [len(own) for own, _ in curves.values()])
-    return pd.DataFrame({"curve": names, "x": x.round(6), "y": y.round(6)})
+    return pd.DataFrame({"curve": names, "x": x.round(6), "y": y.round(8)})

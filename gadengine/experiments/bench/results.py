@@ -97,6 +97,21 @@ class Results:
             self.summary(against), self._reference(against), self.warnings(), form
         )
 
+    def mean_curves(self, graph: str, curve: str = "roc") -> pd.DataFrame:
+        """A column for each detector and baseline, averaged over seeds and splits, indexed by x.
+
+        Args:
+            graph: As the rows name it.
+            curve: ``roc``, ``pr``, or ``precision`` against K.
+
+        Example:
+            >>> results = gadengine.bench({"sample": gadengine.sample_graph()}, "rings", seeds=1)
+            >>> results.mean_curves("sample").shape
+            (101, 4)
+        """
+        points = self.curves[(self.curves["graph"] == graph) & (self.curves["curve"] == curve)]
+        return points.pivot_table("y", "x", "detector", sort=False).sort_index()
+
     @property
     def detectors(self) -> list[str]:
         return [name for name in self.rows["detector"].unique() if name not in TRIVIAL_BASELINES]

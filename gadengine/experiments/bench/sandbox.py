@@ -66,7 +66,8 @@ class Sandbox:
             messages["error"] = watch.stopped or cause
         if "error" in messages:
             return Outcome(error=" ".join(messages["error"].split()))
-        return Outcome(*messages["result"], max(watch.peak - messages["started"], 0) / 1e6)
+        scores, seconds = messages["result"]
+        return Outcome(scores, seconds, max(watch.peak - messages["started"], 0) / 1e6)
 
     def close(self) -> None:
         if self._worker is not None:

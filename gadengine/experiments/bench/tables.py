@@ -103,7 +103,7 @@ def _figure(value: float, shape: str = ".3f") -> str:
     return re.sub(r"\b0\.(?=\d{3})", ".", format(value, shape))
 
 
-def _cells(table: pd.DataFrame, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+def cells_of(table: pd.DataFrame, escape: Callable[[str], str], bold: str) -> list[list[str]]:
     return [
         [bold % escape(cell) if isinstance(cell, Best) else escape(cell) for cell in line]
         for line in (table.columns, *table.to_numpy())
@@ -111,18 +111,18 @@ def _cells(table: pd.DataFrame, escape: Callable[[str], str], bold: str) -> list
 
 
 def _text(table: pd.DataFrame, escape: Callable[[str], str]) -> str:
-    lines = _cells(table, escape, "%s")
+    lines = cells_of(table, escape, "%s")
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
 def _markdown(table: pd.DataFrame, escape: Callable[[str], str]) -> str:
-    head, *body = _cells(table, escape, "**%s**")
+    head, *body = cells_of(table, escape, "**%s**")
     return "\n".join(f"| {' | '.join(line)} |" for line in (head, ["---"] * len(head), *body))
 
 
 def _latex(table: pd.DataFrame, escape: Callable[[str], str]) -> str:
-    head, *body = (" & ".join(line) + r" \\" for line in _cells(table, escape, r"\textbf{%s}"))
+    head, *body = (" & ".join(line) + r" \\" for line in cells_of(table, escape, r"\textbf{%s}"))
     opening = r"\begin{tabular}{" + "l" * len(table.columns) + "}"
     return "\n".join(
         [opening, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
