@@ -1,4 +1,4 @@
-"""AUC / average precision and ring recovery under default settings, beside baselines.
+"""What `gadengine bench` cannot say by itself: rings recovered, and graphs that need preparing.
 
 python -m benchmarks.quality FOLDER
 """
@@ -15,14 +15,19 @@ from benchmarks.data import CITATION_GRAPHS, SEEDS, SPLITS, load
 from benchmarks.measure import pair, show
 from gadengine.evaluation.metrics import ring_recovery
 from gadengine.experiments.injection import inject
+from gadengine.graph import Graph, labels_of
 from gadengine.graph.splits import stratified_split
 from gadengine.options import Injection
 from gadengine.runs.run import Run, member_positions
 
-GRAPHS = (
-    *CITATION_GRAPHS, "dblp_hard", "blogcatalog", "facebook", "pubmed_edges_only", "wiki_blocks",
-    "bitcoin_otc", "amlsim_transactions", "sample", "tolokers", "reddit",
-)  # fmt: skip
+PLANTED = (
+    *CITATION_GRAPHS,
+    "dblp_hard",
+    "blogcatalog",
+    "pubmed_edges_only",
+    "wiki_blocks",
+    "sample",
+)
 _LOOSE = Injection(10, 8, 30, 0.5, 0.9, attribute_anomalies=0)
 _BLOCKS = Injection(0, blocks=6, block_size=12, density=0.55, densest=0.8, attribute_anomalies=0)
 FRESH = [
@@ -45,13 +50,6 @@ def mean_metrics(runs: list[Run]) -> pd.DataFrame:
     return pd.concat(tables).groupby(level=0, sort=False).mean()[["auc", "average_precision"]]
 
 
-def cells(metrics: pd.DataFrame, heads: dict[str, str]) -> dict[str, str]:
-    return {
-        head: pair(*metrics.loc[name]) if name in metrics.index else ""
-        for name, head in heads.items()
-    }
-
-
 def recovery(run: Run) -> float:
     assert run.graph.planted_rings is not None
     ranked = run.substructures().query("detector == 'rings'")["substructure"]
@@ -65,29 +63,24 @@ def strong_leads(run: Run) -> list[np.ndarray]:
     return [member_positions(run, number) for number in numbers]
 
 
-def label_free(folder: Path) -> None:
-    rows, rings = [], []
-    for name in GRAPHS:
+def rings(folder: Path) -> None:
+    rows = []
+    for name in PLANTED:
         graph = load(folder, name)
-        runs = [gadengine.detect(graph, ["rings", "arise"], seed=seed) for seed in SEEDS]
-        heads = {"degree": "Degree", "degree and norm": "Degree and norm", "arise": "`arise`"}
-        rows.append({"Graph": name} | cells(mean_metrics(runs), heads | {"rings": "Default"}))
-        groups = runs[0].groups
-        if graph.planted_rings is not None:
-            found = np.mean([recovery(run) for run in runs])
-            planted = runs[0].membership @ (graph.planted_rings > 0) / groups["size"]
-            leads = planted[groups["confident"].fillna(False)]
-            rings.append(
-                {
-                    "Graph": name,
-                    "Planted": graph.planted_rings.max(),
-                    "Recovered": f"{found:.3f}",
-                    "Strong leads": len(leads),
-                    "Of them planted": int(np.sum(leads > 0.5)),
-                }
-            )
-    show("Without labels", rows)
-    show("Rings recovered", rings)
+        assert graph.planted_rings is not None
+        run = gadengine.detect(graph, "rings")
+        planted = run.membership @ (graph.planted_rings > 0) / run.groups["size"]
+        leads = planted[run.groups["confident"].fillna(False)]
+        rows.append(
+            {
+                "Graph": name,
+                "Planted": graph.planted_rings.max(),
+                "Recovered": f"{recovery(run):.3f}",
+                "Strong leads": len(leads),
+                "Of them planted": int(np.sum(leads > 0.5)),
+            }
+        )
+    show("Rings recovered", rows)
 
 
 def fresh(folder: Path) -> None:
@@ -115,38 +108,44 @@ def fresh(folder: Path) -> None:
     show("Fresh injections", rows)
 
 
+def benched(
+    graphs: dict[str, Graph], detectors: list[str], seeds: int = len(SEEDS)
+) -> dict[str, str]:
+    """A bench's means as cells, over all of these graphs."""
+    summary = gadengine.bench(graphs, detectors, seeds=seeds).summary()
+    means = summary.drop_duplicates("detector", keep="last").set_index("detector")
+    return {f"`{name}`": pair(own["auc"], own["ap"]) for name, own in means.iterrows()}
+
+
+def tables(folder: Path) -> None:
+    names = ("bitcoin_otc", "amlsim_transactions", "sample")
+    rows = [{"Graph": n} | benched({n: load(folder, n)}, ["score", "arise"]) for n in names]
+    show("Edge lists, without labels", rows)
+
+
 def bare(folder: Path) -> None:
     rows = []
     for name in ("cora", "blogcatalog", "facebook", "sample", "tolokers", "reddit", "amlgentex"):
         graph = replace(load(folder, name), attributes=pd.DataFrame(), sparse_attributes=None)
-        metrics = mean_metrics([gadengine.detect(graph, "arise", seed=seed) for seed in SEEDS])
-        rows.append({"Graph": name} | cells(metrics, {"degree": "Degree", "arise": "`arise`"}))
+        rows.append({"Graph": name} | benched({name: graph}, ["arise"]))
     show("ARISE on the edges alone", rows)
 
 
 def labelled(folder: Path) -> None:
     rows = []
-    for name in SPLITS:
+    for name, shares in SPLITS.items():
         graph = load(folder, name)
-        assert graph.labels is not None
-        splits = (stratified_split(graph.labels, seed, SPLITS[name]) for seed in SEEDS)
-        metrics = mean_metrics(
-            [
-                gadengine.detect(replace(graph, split=split), seed=seed)
-                for seed, split in enumerate(splits)
-            ]
-        )
-        shares = "/".join(f"{100 * share:g}" for share in SPLITS[name])
-        baseline = pair(*metrics.filter(like="degree", axis=0).max())
-        rows.append(
-            {"Graph (split)": f"{name} ({shares})", "Best baseline": baseline}
-            | cells(metrics, {"amnet": "`amnet`", "trees": "`trees`", "score": "Default"})
-        )
+        splits = {
+            f"split {seed}": replace(graph, split=stratified_split(labels_of(graph), seed, shares))
+            for seed in SEEDS
+        }
+        heading = f"{name} ({'/'.join(f'{100 * share:g}' for share in shares)})"
+        rows.append({"Graph (split)": heading} | benched(splits, ["score", "amnet", "trees"], 1))
     show("With labels", rows)
 
 
 def main() -> None:
-    parts = {"label-free": label_free, "bare": bare, "fresh": fresh, "labelled": labelled}
+    parts = {"rings": rings, "tables": tables, "bare": bare, "fresh": fresh, "labelled": labelled}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", choices=parts)

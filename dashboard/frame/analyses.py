@@ -34,8 +34,11 @@ def current() -> Run:
 def choices() -> dict[str, str]:
     """Every run that can be opened, in words by its name in an address. The open one is first."""
     known = {GIVEN: "The run named on the command line"} if given_folder() else {}
-    for run in visitor.library().runs().itertuples():
-        known[run.run] = f"{run.title} · {pd.Timestamp(run.created):%d %b %H:%M} · {run.run[-6:]}"
+    runs = visitor.library().runs()
+    namesakes = runs["title"].duplicated(keep=False) | (runs["title"] == SAMPLE_TITLE)
+    for run, has_namesake in zip(runs.itertuples(), namesakes, strict=True):
+        which = f" · {pd.Timestamp(run.created):%d %b %H:%M} · {run.run[-6:]}"
+        known[run.run] = run.title + which * has_namesake
     known[SAMPLE] = SAMPLE_TITLE
     return dict(sorted(known.items(), key=lambda pair: pair[0] != address.get("run")))
 

@@ -56,7 +56,7 @@ def bench_panel() -> None:
 def _request() -> dict[str, Any] | None:
     graphs, offered = analyses.choices(), _offered()
     with st.form("bench-form", border=False):
-        first, second, third, fourth = st.columns([4, 5, 2, 1.3])
+        first, second, third, fourth = st.columns([4.5, 4.5, 2, 1.3])
         chosen = first.multiselect("Graphs", graphs, next(iter(graphs)), graphs.__getitem__)
         detectors = second.multiselect(
             "Detectors",

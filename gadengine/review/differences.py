@@ -7,6 +7,7 @@ import pandas as pd
 
 from gadengine.evaluation.comparison import Comparison
 from gadengine.graph import ANOMALOUS, NORMAL, TRAIN, UNKNOWN, VALIDATION, labels_of
+from gadengine.graph.kinship import Kinship
 from gadengine.runs.run import Run
 from gadengine.wording import count
 
@@ -21,7 +22,7 @@ class Differences(NamedTuple):
     settings: pd.DataFrame
     """Those that differ, as text."""
     shared: int
-    """How many ids both graphs have."""
+    """How many nodes both graphs have."""
     nodes: pd.DataFrame
     """Those with the largest ratio between their two ranks among the shared ones."""
 
@@ -41,6 +42,8 @@ def compare_runs(first: Run, second: Run, top: int = 50) -> Differences:
         [['alpha', '0.8', '0.2']]
     """
     runs, there = (first, second), second.graph.ids.get_indexer(first.graph.ids)
+    if not Kinship(first.graph).strength(Kinship(second.graph).sketch):
+        there = np.full_like(there, -1)  # any two graphs may number their nodes alike
     places = np.flatnonzero(there >= 0), there[there >= 0]
     scores = {side: run.score()[at] for side, run, at in zip(SIDES, runs, places, strict=True)}
     one, other = (labels_of(run.graph)[at] for run, at in zip(runs, places, strict=True))

@@ -17,7 +17,9 @@ def results(graphs=("g1", "g2", "g3"), splits=1, names=("a", "b", "degree", "nor
     )
     values = np.random.default_rng(seed).uniform(0.3, 0.8, (3, len(rows)))
     rows = rows.assign(**dict(zip(("auc", "ap", "recall_at_k"), values, strict=True)))
-    return Results(rows.assign(error="", seconds=1.0, peak_mb=2.0, tuned=0), pd.DataFrame())
+    return Results(
+        rows.assign(error="", protocol="full", seconds=1.0, peak_mb=2.0, tuned=0), pd.DataFrame()
+    )
 
 
 def interval(line):

@@ -118,3 +118,12 @@ def test_runs_are_matched_by_id_and_may_share_nothing(planted, planted_twin, tmp
         gadengine.save_run(own, tmp_path / name)
     assert main(["compare", str(tmp_path / "a"), str(tmp_path / "b")]) == 0
     assert "of 0 shared nodes" in capsys.readouterr().out
+
+
+def test_graphs_that_only_number_their_nodes_alike_share_none(planted, planted_twin):
+    numbers = pd.Index(np.arange(600).astype(str))
+    runs = [detect(replace(graph, ids=numbers), "rings") for graph in (planted, planted_twin)]
+    shuffled = np.random.default_rng(0).permutation(numbers)
+    stranger = detect(replace(planted_twin, ids=pd.Index(shuffled)), "rings")
+    assert compare_runs(runs[0], stranger).shared == 0
+    assert compare_runs(runs[1], runs[1]).shared == 600

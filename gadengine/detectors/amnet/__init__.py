@@ -14,7 +14,6 @@ from gadengine.graph import Graph
 from gadengine.options import option
 
 BASELINES = {"gcn": "GCN", "graphsage": "GraphSAGE", "gat": "GAT", "gin": "GIN"}
-_OWN = " Unset, the network's own."
 
 
 class Training(NamedTuple):
@@ -26,6 +25,10 @@ class Training(NamedTuple):
 
 _SPECTRAL = Training(200, 40, 0.005, 1.0)
 _GENERAL = Training(1000, 100, 0.01, 0.0)  # an epoch is one step, over the whole graph
+
+
+def _unset(name: str) -> str:
+    return f" Unset: {getattr(_SPECTRAL, name):g}, or {getattr(_GENERAL, name):g} for a baseline."
 
 
 @dataclass
@@ -44,21 +47,23 @@ class AMNet(Detector):
     hidden: int = option(64, "The width of the hidden layer.", least=1, search=(16, 32, 64, 128))
     beta: float = option(0.5, "The weight of the attention constraint; 0 is AMNet-AC.", least=0)
     margin: float = option(0.1, "The margin of that constraint.")
-    epochs: int | None = option(None, f"The most passes over the labels.{_OWN}", kind=int, least=1)
+    epochs: int | None = option(
+        None, f"The most passes over the labels.{_unset('epochs')}", kind=int, least=1
+    )
     patience: int | None = option(
-        None, f"Stop after this many epochs without a gain.{_OWN}", kind=int, least=1
+        None, f"Stop after this many epochs without a gain.{_unset('patience')}", kind=int, least=1
     )
     batch_size: int = option(1024, "The nodes in a step; a general GNN takes all.", least=1)
     learning_rate: float | None = option(
         None,
-        f"AdamW's; the filters take ten times this.{_OWN}",
+        f"AdamW's; the filters take ten times this.{_unset('learning_rate')}",
         kind=float,
         positive=True,
         search=(0.001, 0.003, 0.01, 0.03),
     )
     weight_decay: float | None = option(
         None,
-        f"AdamW's; the filters have none.{_OWN}",
+        f"AdamW's; the filters have none.{_unset('weight_decay')}",
         kind=float,
         least=0,
         search=(0.0, 0.1, 1.0, 3.0),

@@ -18,6 +18,7 @@ from gadengine.detectors.contract import Detector, supervision_for
 from gadengine.detectors.detection import Fusion
 from gadengine.errors import InputError
 from gadengine.experiments.bench.contenders import DEFAULT, with_settings, wrapped
+from gadengine.features import Features
 from gadengine.graph import Graph
 from gadengine.machine.scratch import tidy
 from gadengine.machine.worker import Channel
@@ -26,6 +27,7 @@ from gadengine.runs.plan import name_columns
 
 Reading = tuple[float, Fusion]
 _LENGTHS = ("epoch", "epochs", "rounds", "boosting_rounds", "n_estimators")
+_LIBRARIES = ("gadengine", "pygod", "sklearn")
 _WARM_UP_ROWS = 300
 _warmed: set[tuple] = set()
 
@@ -34,6 +36,11 @@ class Fitted(NamedTuple):
     scores: list[np.ndarray]
     """For each reading."""
     seconds: float
+
+
+class _ReadsFeatures(Detector):
+    def score(self, graph: Graph) -> np.ndarray:
+        return Features.of(graph).matrix[:, 0]
 
 
 def fit(
@@ -66,12 +73,9 @@ def fit(
 
 
 def _warm_up(graph: Graph, detector: Detector | None, device: str) -> None:
-    """Libraries and kernels load on a scrap of the graph, so that the first seed does not pay.
-
-    A user's own subclass is never run unasked.
-    """
-    if detector is not None and not type(detector).__module__.startswith("gadengine."):
-        return
+    """Libraries and kernels load on a scrap of the graph, so that the first seed does not pay."""
+    if detector and type(wrapped(detector)).__module__.partition(".")[0] not in _LIBRARIES:
+        detector = _ReadsFeatures()  # a user's own code is never run unasked
     shape = tuple(graph.events), graph.sparse_attributes is None, graph.labels is None
     if (key := (detector and type(wrapped(detector)), *shape)) in _warmed:
         return

@@ -27,10 +27,8 @@ class Results:
     """A bench's ``rows``, one for each graph, detector, split and seed, and their ``curves``.
 
     Example:
-        >>> import pandas as pd
-        >>> rows = pd.DataFrame({"graph": "g", "detector": "mine", "auc": [0.8, 0.9]})
-        >>> float(gadengine.Results(rows, pd.DataFrame()).rows["auc"].max())
-        0.9
+        >>> list(gadengine.bench(gadengine.sample_graph(), "rings", seeds=1).rows)[:7]
+        ['graph', 'detector', 'seed', 'auc', 'ap', 'seconds', 'error']
     """
 
     rows: pd.DataFrame
@@ -55,8 +53,8 @@ class Results:
 
         Example:
             >>> import networkx as nx
-            >>> gadengine.bench(nx.path_graph(900), "rings", seeds=1).warnings()[0][-54:]
-            'degree alone has an AUC of 1.00, so it shows little.'
+            >>> gadengine.bench(nx.path_graph(900), "rings", seeds=1).warnings()[0][-66:]
+            'degree alone has an AUC of 1.00, so a high AUC there shows little.'
         """
         sentences, summary = [], self.summary().set_index(["graph", "detector"])
         for graph, rows in self.rows.groupby("graph", sort=False):

@@ -18,7 +18,7 @@ from gadengine.graph import Graph
 from gadengine.machine.limits import free_memory
 from gadengine.machine.worker import RESERVE, Worker
 
-_LOOK_EVERY = 0.005  # seconds
+_LOOK_EVERY = 0.01  # seconds
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class _Watch(threading.Thread):
                     return
                 if time.monotonic() > deadline:
                     self.stopped = overran(self.limit)
-                elif look % 10 == 0 and free_memory() < RESERVE:
+                elif look % 5 == 0 and free_memory() < RESERVE:
                     self.stopped = "ran out of memory"
                 if self.stopped:
                     self.worker.kill()

@@ -24,7 +24,7 @@ def paired(differences: pd.Series) -> tuple[float, float, float]:
     """The mean, and Student's 95 % interval."""
     known = differences.dropna()
     half = stdtrit(len(known) - 1, 1 - TAIL) * known.sem() if len(known) > 1 else np.nan
-    return known.mean(), known.mean() - half, known.mean() + half
+    return known.mean(), np.maximum(known.mean() - half, -1), np.minimum(known.mean() + half, 1)
 
 
 def _best_baseline(rows: pd.DataFrame) -> pd.DataFrame:
@@ -40,6 +40,7 @@ def _best_baseline(rows: pd.DataFrame) -> pd.DataFrame:
 def _on_a_graph(rows: pd.DataFrame, against: str) -> pd.DataFrame:
     lines = rows.groupby("detector", sort=False).agg(
         graph=("graph", "first"),
+        protocol=("protocol", "first"),
         finished=("auc", "count"),
         error=("error", lambda errors: next(filter(None, errors), "")),
         seconds=("seconds", "mean"),

@@ -13,6 +13,11 @@ from gadengine.experiments.bench.statistics import ALL_GRAPHS
 from gadengine.store.files import write_csv
 
 FORMS = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX", "txt": "Text"}
+_PROTOCOLS = {
+    "none": "Without labels, measured on all labelled nodes",
+    "few": "With 20 anomalous and 80 normal labels, measured on the test nodes",
+    "full": "With full supervision, measured on the test nodes",
+}
 _LEADING = ("auc", "ap")
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
@@ -64,16 +69,20 @@ def details(summary: pd.DataFrame) -> pd.DataFrame:
         | {"Seconds": _figure(line["seconds"], ",.2f"), "MB": _figure(line["peak_mb"], ",.0f")}
         for line in summary.to_dict("records")
     )
-    return pd.DataFrame(list(lines), dtype=object)
+    table = pd.DataFrame(list(lines), dtype=object)
+    table.loc[table["Graph"].duplicated(), "Graph"] = ""
+    table.loc[table["Fits"] == "0", list(METRICS.values())[1:]] = ""
+    return table
 
 
 def method(summary: pd.DataFrame, against: str) -> str:
     across = ", and for all graphs by graph" * (summary["graph"].nunique() > 1)
+    protocols = "; ".join(_PROTOCOLS[name] for name in summary["protocol"].dropna().unique())
     return (
-        f"Mean ± standard deviation. Differences are from {against}, with 95% intervals, paired "
-        f"by split (with one split, by seed){across}. Rank is by AUC. K is the number of "
-        "anomalies. The trivial baseline is the best of degree, attribute norm and the larger "
-        "rank of the two."
+        f"{protocols}. Mean ± standard deviation. Differences are from {against}, with 95% "
+        f"intervals, paired by split (with one split, by seed){across}. Rank is by AUC. K is the "
+        "number of anomalies. The trivial baseline is the best of degree, attribute norm and "
+        "the larger rank of the two."
     )
 
 
@@ -93,8 +102,8 @@ def _difference(line: dict[Any, Any], metric: str) -> str:
     mean, low, high = (line[f"{metric}_difference{end}"] for end in ("", "_low", "_high"))
     if mean == 0 and not abs(high) > 0:
         return "0"
-    interval = f" ({_figure(low, '+.3f')} to {_figure(high, '+.3f')})" * bool(pd.notna(low))
-    return _figure(mean, "+.3f") + interval
+    interval = f" ({_figure(low, '+.3f')} to {_figure(high, '+.3f')})" * bool(high - low > 1e-9)
+    return _figure(mean, "+.3f") + interval  # there is none where nothing varied
 
 
 def _figure(value: float, shape: str = ".3f") -> str:
