@@ -12,9 +12,11 @@ import pandas as pd
 import gadengine
 from benchmarks.data import load
 from benchmarks.measure import show
-from benchmarks.quality import GRAPHS, mean_metrics
+from benchmarks.quality import PLANTED, mean_metrics
 from gadengine.detectors.rings import constants
 from gadengine.graph import Graph
+
+GRAPHS = (*PLANTED, "facebook", "bitcoin_otc", "amlsim_transactions", "tolokers", "reddit")
 
 
 def precisions(graphs: dict[str, Graph]) -> pd.Series:

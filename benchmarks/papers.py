@@ -59,7 +59,7 @@ class PlainNetwork(model.Network):
     """Equations 4 to 6 as printed: the filtered signals are added with nothing in between."""
 
     def embed(self, inputs: Tensor, filtered: Tensor) -> tuple[Tensor, Tensor]:
-        signals = filtered @ self.encoders[0].weight.T
+        signals = filtered @ self.get_parameter("encoders.0.weight").T
         weights = self.attention(torch.tanh(self.from_signal(signals) + self.from_input(inputs)))
         attention = weights.softmax(dim=0)
         return (attention * signals).sum(0), attention.squeeze(-1)

@@ -56,6 +56,7 @@ def test_a_detectors_name_is_in_its_own_folder_and_the_registry_alone():
     "page",
     [
         "README.md",
+        "docs/bench.md",
         "docs/inputs.md",
         "docs/interfaces.md",
         "docs/own-detectors.md",

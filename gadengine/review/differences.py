@@ -42,7 +42,8 @@ def compare_runs(first: Run, second: Run, top: int = 50) -> Differences:
         [['alpha', '0.8', '0.2']]
     """
     runs, there = (first, second), second.graph.ids.get_indexer(first.graph.ids)
-    if not Kinship(first.graph).strength(Kinship(second.graph).sketch):
+    one_project = first.project is not None and first.project == second.project
+    if not (one_project or Kinship(first.graph).strength(Kinship(second.graph).sketch)):
         there = np.full_like(there, -1)  # any two graphs may number their nodes alike
     places = np.flatnonzero(there >= 0), there[there >= 0]
     scores = {side: run.score()[at] for side, run, at in zip(SIDES, runs, places, strict=True)}

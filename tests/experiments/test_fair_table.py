@@ -78,6 +78,14 @@ def test_a_graph_that_a_baseline_solves_is_named(name, auc, words):
     assert solved.startswith("On g2") and words in solved
 
 
+def test_a_warning_that_holds_on_several_graphs_is_given_once():
+    rows = results(graphs=("g1", "g2")).rows
+    rows.loc[rows["detector"] == "degree", ["auc", "ap"]] = 0.999
+    warnings = Results(rows, pd.DataFrame()).warnings()
+    assert len(warnings) == 1 + len(Results(rows, pd.DataFrame()).detectors)
+    assert all(own.startswith("On g1 and g2, ") for own in warnings)
+
+
 def test_names_stay_text_in_each_form():
     found = results(graphs=("a_b & 5%", "<i>|![x](y)"), names=("=1+1", r"\input{x}", "degree"))
     latex, markdown = found.table("tex"), found.table("md")

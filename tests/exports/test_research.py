@@ -18,6 +18,7 @@ from gadengine.exports import export_figure, export_group, export_table, html_re
 from gadengine.exports.tables import TABLES, tables_of
 from gadengine.graph import TEST
 from gadengine.review import compare_runs, embedding_map
+from gadengine.runs.run import Project
 
 
 def table(run, name, **more):
@@ -108,6 +109,7 @@ def test_two_runs_are_compared_on_nodes_that_neither_learned_from(sample_run, sa
 
 
 def test_runs_are_matched_by_id_and_may_share_nothing(planted, planted_twin, tmp_path, capsys):
+    planted = replace(planted, ids=planted.ids + "-account")
     run = detect(planted, "rings")
     moved = compare_runs(run, detect(replace(planted, ids=planted.ids[::-1]), "rings"))
     first = moved.nodes.iloc[0]
@@ -127,3 +129,5 @@ def test_graphs_that_only_number_their_nodes_alike_share_none(planted, planted_t
     stranger = detect(replace(planted_twin, ids=pd.Index(shuffled)), "rings")
     assert compare_runs(runs[0], stranger).shared == 0
     assert compare_runs(runs[1], runs[1]).shared == 600
+    filed = (replace(run, project=Project("cards", "key")) for run in (runs[0], stranger))
+    assert compare_runs(*filed).shared == 600

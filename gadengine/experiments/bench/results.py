@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,23 +57,7 @@ class Results:
             >>> gadengine.bench(nx.path_graph(900), "rings", seeds=1).warnings()[0][-66:]
             'degree alone has an AUC of 1.00, so a high AUC there shows little.'
         """
-        sentences, summary = [], self.summary().set_index(["graph", "detector"])
-        for graph, rows in self.rows.groupby("graph", sort=False):
-            auc = rows[rows["detector"].isin(TRIVIAL_BASELINES)].groupby("detector")["auc"].mean()
-            either_way = (auc - 0.5).abs() + 0.5
-            if len(auc) and either_way.max() >= SOLVED:
-                name = str(either_way.idxmax())
-                sentences.append(
-                    f"On {graph}, {_ALONE[name]}{', upside down,' * bool(auc[name] < 0.5)} has an "
-                    f"AUC of {either_way[name]:.2f}, so a high AUC there shows little."
-                )
-            own = summary.loc[graph, ["auc", "ap"]].dropna()
-            if TRIVIAL in own.index:
-                behind = own.index[(own <= own.loc[TRIVIAL]).all(axis=1)].drop(TRIVIAL)
-                if len(behind):
-                    verb = "does" if len(behind) == 1 else "do"
-                    names = listing(list(behind))
-                    sentences.append(f"On {graph}, {names} {verb} no better than the {TRIVIAL}.")
+        sentences = [*_solved(self.rows), *_behind(self.summary())]
         tried = self.rows.groupby("detector", sort=False)["tuned"].max()
         if tried.any() and (untuned := [n for n in self.detectors if not tried[n]]):
             sentences.append(f"With no settings to search, {listing(untuned)} ran untuned.")
@@ -118,6 +103,28 @@ class Results:
         if against not in (None, TRIVIAL, *self.detectors):
             raise InputError(f"This bench has no {against!r}. It has {listing(self.detectors)}.")
         return against or next(iter(self.detectors), TRIVIAL)
+
+
+def _solved(rows: pd.DataFrame) -> Iterator[str]:
+    solved: dict[str, dict[str, str]] = {}
+    for graph, own in rows[rows["detector"].isin(TRIVIAL_BASELINES)].groupby("graph", sort=False):
+        auc = own.groupby("detector")["auc"].mean()
+        if (either_way := (auc - 0.5).abs() + 0.5).max() >= SOLVED:
+            name = str(either_way.idxmax())
+            how = _ALONE[name] + ", upside down," * bool(auc[name] < 0.5)
+            solved.setdefault(how, {})[str(graph)] = f"{either_way[name]:.2f}"
+    for how, graphs in solved.items():
+        span = " to ".join(dict.fromkeys([min(graphs.values()), max(graphs.values())]))
+        finding = f"On {listing([*graphs])}, {how} has an AUC of {span}"
+        yield f"{finding}, so a high AUC there shows little."
+
+
+def _behind(summary: pd.DataFrame) -> Iterator[str]:
+    lines = summary[summary["graph"] != statistics.ALL_GRAPHS]
+    lines = lines.merge(lines[lines["detector"] == TRIVIAL], on="graph", suffixes=("", "_trivial"))
+    behind = lines.query("auc <= auc_trivial and ap <= ap_trivial and detector != @TRIVIAL")
+    for name, own in behind.groupby("detector", sort=False):
+        yield f"On {listing([*own['graph']])}, {name} does no better than the {TRIVIAL}."
 
 
 def results_of(rows: pd.DataFrame, points: pd.DataFrame) -> Results:

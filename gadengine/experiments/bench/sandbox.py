@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import count
 
 import cloudpickle
 import numpy as np
@@ -18,7 +17,7 @@ from gadengine.graph import Graph
 from gadengine.machine.limits import free_memory
 from gadengine.machine.worker import RESERVE, Worker
 
-_LOOK_EVERY = 0.01  # seconds
+_SHORTEST_WAIT, _LONGEST_WAIT = 0.01, 0.05  # seconds
 
 
 @dataclass(frozen=True)
@@ -82,17 +81,18 @@ class _Watch(threading.Thread):
         self.peak, self.stopped = 0, ""
 
     def run(self) -> None:
-        deadline = time.monotonic() + (self.limit or np.inf)
+        start, checked = time.monotonic(), 0
         with suppress(psutil.Error):  # it has crashed
             process = psutil.Process(self.worker.process.pid)
-            for look in count(1):
-                self.peak = max(self.peak, process.memory_info().rss)
-                if self.over.wait(_LOOK_EVERY):
+            while True:
+                held, seconds = process.memory_info().rss, time.monotonic() - start
+                self.peak, checked = max(self.peak, held), min(checked, held)
+                if self.over.wait(min(_SHORTEST_WAIT + seconds / 100, _LONGEST_WAIT)):
                     return
-                if time.monotonic() > deadline:
+                if time.monotonic() - start > (self.limit or np.inf):
                     self.stopped = overran(self.limit)
-                elif look % 5 == 0 and free_memory() < RESERVE:
-                    self.stopped = "ran out of memory"
+                elif held > checked + RESERVE / 8:  # asking costs the fit a share of a core
+                    checked, self.stopped = held, "ran out of memory" * (free_memory() < RESERVE)
                 if self.stopped:
                     self.worker.kill()
                     return
