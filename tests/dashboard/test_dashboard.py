@@ -389,7 +389,7 @@ def test_two_saved_runs_are_compared(tmp_path, visit):
         page = visit(server.url)
         go(page, "Runs and exports")
         choose(page, "Compare with", "Sample payment network")
-        expect(page.get_by_text(re.compile("The other: AUC 0.9"))).to_be_visible()
+        expect(page.locator(".gad-legend")).to_contain_text("The other: AUC 0.9")
         expect(page.get_by_role("gridcell", name="alpha", exact=True)).to_be_attached()
         expect(page.get_by_text("among the 2,500 nodes that they share")).to_be_visible()
 
