@@ -54,7 +54,7 @@ def latency(page: Page, act: Callable[[int], None], *selectors: str) -> float:
 def slide(page: Page) -> float:
     box = page.get_by_test_id("stSlider").bounding_box()
     assert box is not None
-    plots = ".st-key-roc .scatterlayer", ".st-key-precision-at-k .scatterlayer"
+    plots = tuple(f".st-key-keyed-apart-{name} .scatterlayer" for name in ("roc", "precision"))
     changing = (
         plots if page.locator(".gad-metrics").count() else (".st-key-distribution .barlayer",)
     )

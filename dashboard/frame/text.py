@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from html import escape
 
+import pandas as pd
 import streamlit as st
 
 from gadengine.options import ReadOptions, RunOptions, flag, options_of
@@ -40,6 +41,12 @@ def problem(words: str) -> None:
 def bullets(lines: Iterable[str]) -> None:
     items = (f"<li>{escape(_for_a_page(line))}</li>" for line in lines)
     st.html(f'<ul class="gad">{"".join(items)}</ul>')
+
+
+def table(cells: pd.DataFrame) -> None:
+    """Long text wraps, where a data grid would cut it."""
+    html = cells.to_html(index=False, border=0, classes="gad-metrics", float_format="{:.3f}".format)
+    st.html(f'<div class="gad-long">{html}</div>')
 
 
 def _for_a_page(words: str) -> str:

@@ -69,10 +69,7 @@ def _tables(found: Differences) -> None:
     with left:
         text.heading("Settings that differ", "None does." * found.settings.empty)
         if len(found.settings):
-            settings = found.settings.rename(columns=_NAMES | {"setting": "Setting"})
-            st.dataframe(
-                settings, hide_index=True, height=min(264, 32 * len(settings) + 38), row_height=32
-            )
+            text.table(found.settings.rename(columns=_NAMES | {"setting": "Setting"}))
     with right:
         about = f"By rank among the {count(found.shared, 'node')} that they share."
         about += " Click one to open it." if len(found.nodes) else " They agree on all."
@@ -93,6 +90,4 @@ def _tables(found: Differences) -> None:
             run=found.metrics["run"].map(_NAMES), ranking=found.metrics["ranking"].map(title)
         )
         table.columns = ["Run", "Ranking", "AUC", "Average precision", "Measured on"]
-        shape = st.column_config.NumberColumn(format="%.3f")
-        config = dict.fromkeys(["AUC", "Average precision"], shape)
-        st.dataframe(table, hide_index=True, row_height=32, column_config=config)
+        text.table(table)

@@ -79,7 +79,7 @@ def click_chart(page, chart, place):
 def test_inside_arise_follows_alpha_and_leads_to_its_regions_and_nodes(server, visit):
     page = visit(server.url)
     go(page, "Inside ARISE")
-    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    expect(page.locator(".js-plotly-plot")).to_have_count(4)
     boundary = page.locator("[class*=st-key-plane] .shapelayer path").first
     before = boundary.get_attribute("d")
     page.get_by_role("slider").press("Home")
@@ -110,7 +110,7 @@ def test_a_run_with_ones_own_detector_opens_and_can_gain_arise(visit, tmp_path, 
     with Server(tmp_path) as server:
         page = visit(f"{server.url}/?run={run_id}")
         expect(page.locator(".gad-metrics")).to_contain_text("Busy")
-        expect(page.locator(".st-key-roc .scatterlayer .trace")).to_have_count(3)
+        expect(page.locator(".st-key-keyed-apart-roc .scatterlayer .trace")).to_have_count(3)
         expect(page.get_by_role("slider")).to_be_disabled()
         expect(page.get_by_text("No alpha: this ranking has one score")).to_be_visible()
         go(page, "Investigate")
@@ -190,7 +190,7 @@ def test_the_sample_fills_every_panel_and_the_slider_fuses_it_anew(server, visit
     expect(page.get_by_text("ranked 2 by Rings")).to_be_visible()
     assert "alpha=0.0" in page.url
     go(page, "Inside AMNet")
-    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    expect(page.locator(".js-plotly-plot")).to_have_count(4)
 
 
 def test_an_investigation_from_upload_to_export_across_a_restart(visit, tmp_path):
@@ -390,7 +390,7 @@ def test_two_saved_runs_are_compared(tmp_path, visit):
         go(page, "Runs and exports")
         choose(page, "Compare with", "Sample payment network")
         expect(page.locator(".gad-legend")).to_contain_text("The other: AUC 0.9")
-        expect(page.get_by_role("gridcell", name="alpha", exact=True)).to_be_attached()
+        expect(page.get_by_role("row", name="alpha 0.8 0.2")).to_be_attached()
         expect(page.get_by_text("among the 2,500 nodes that they share")).to_be_visible()
 
 
