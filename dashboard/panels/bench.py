@@ -15,6 +15,7 @@ from frame import address, analyses, jobs, text, visitor
 from gadengine.detectors.amnet import BASELINES
 from gadengine.detectors.registry import DETECTORS, WITH_FEW_LABELS, default_detectors, title
 from gadengine.execution import tasks
+from gadengine.execution.jobs import Job
 from gadengine.experiments.bench import tables
 from gadengine.experiments.bench.contenders import DEFAULT
 from gadengine.experiments.bench.journal import curves_file
@@ -46,11 +47,19 @@ def bench_panel() -> None:
     path, job = _file(address.get("bench") or ""), jobs.watched("benching")
     if job is not None and not job.done:
         jobs.progress(job)
-        st.fragment(_results, run_every=1.5)(path, live=True)
+        _await_more(job, job.share)
+        _results(path, live=True)
         return
     if job is not None and job.error:
         text.problem(job.error)
     _results(path, live=False)
+
+
+@st.fragment(run_every=1.5)
+def _await_more(job: Job, shown: float) -> None:
+    """Drawing the same curves again would take cores from the fits, which are being timed."""
+    if job.share != shown:
+        st.rerun()
 
 
 def _request() -> dict[str, Any] | None:

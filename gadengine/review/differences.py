@@ -20,7 +20,7 @@ class Differences(NamedTuple):
     together: Comparison | None
     """Both default rankings, on the labelled nodes that they share and neither learned from."""
     settings: pd.DataFrame
-    """Those that differ, as text."""
+    """Those that differ, as text. A detector's are compared where both runs have it."""
     shared: int
     """How many nodes both graphs have."""
     nodes: pd.DataFrame
@@ -60,7 +60,8 @@ def compare_runs(first: Run, second: Run, top: int = 50) -> Differences:
         | {"label": np.array(["normal", "anomalous", ""])[labels[at]]},
         places[0][at],
     )
-    settings = pd.DataFrame(dict(zip(SIDES, map(_settings, runs), strict=True))).fillna("")
+    sides = _settings(first, second), _settings(second, first)
+    settings = pd.DataFrame(dict(zip(SIDES, sides, strict=True))).fillna("")
     settings = settings[settings["first"] != settings["second"]].reset_index(names="setting")
     together = _together(scores, np.where(unseen, labels, UNKNOWN))
     return Differences(_metrics(runs), together, settings, len(ranks), nodes)
@@ -93,7 +94,7 @@ def _metrics(runs: tuple[Run, Run]) -> pd.DataFrame:
     )
 
 
-def _settings(run: Run) -> dict[str, str]:
+def _settings(run: Run, other: Run) -> dict[str, str]:
     graph, chosen, roles = run.graph, run.settings, run.graph.import_report.roles
     facts: dict[str, Any] = {
         "graph": graph.title,
@@ -107,5 +108,6 @@ def _settings(run: Run) -> dict[str, str]:
         **{name: chosen[name] for name in ("alpha", "seed", "device", "verdicts")},
     }
     for detector, own in chosen["detectors"].items():
-        facts |= {f"{detector}.{name}": value for name, value in own.items()}
+        if detector in other.settings["detectors"]:
+            facts |= {f"{detector}.{name}": value for name, value in own.items()}
     return {name: str(value) for name, value in facts.items()}

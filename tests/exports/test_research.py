@@ -101,7 +101,7 @@ def test_two_runs_are_compared_on_nodes_that_neither_learned_from(sample_run, sa
     expected = roc_auc_score(sample.labels[test], other.score()[test])
     assert found.together.metrics.loc["second", "auc"] == pytest.approx(expected)
     assert found.settings.set_index("setting").loc["alpha"].tolist() == ["0.8", "0.1"]
-    assert "rings.flows" not in set(found.settings["setting"])
+    assert not {"rings.flows", "amnet.order"} & set(found.settings["setting"])
     ranks = [
         pd.Series(run.score(), sample.ids).rank(ascending=False) for run in (sample_run, other)
     ]
