@@ -120,7 +120,7 @@ def test_each_failure_costs_its_own_rows_and_memory_is_each_fits_own(planted):
         "did not finish in 2 s",
         "not tried, as seed 0 did not finish in 2 s",
     ]
-    assert "needs 5 anomalous" in rows.loc[("amnet", 0), "error"]
+    assert "the protocol none" in rows.loc[("amnet", 0), "error"]
     assert rows.loc["Holds", "peak_mb"].between(180, 260).all()
     assert rows.loc[("Holds_2", 1), "peak_mb"] < 50
     assert rows.loc["Holds", "auc"].tolist() == rows.loc["Holds_2", "auc"].tolist()

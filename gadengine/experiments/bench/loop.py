@@ -150,6 +150,8 @@ def _tune(fits: list[Fit], budget: int, sandbox: Sandbox) -> list[Fit]:
 def _perform(fit: Fit, sandbox: Sandbox) -> Measured:
     if fit.excuse:
         return fit.measured(Outcome(error=fit.excuse))
+    if fit.arena.protocol == "none" and fit.contenders[0].needs_labels:
+        return fit.measured(Outcome(error="needs labels, which the protocol none does not show"))
     outcome = sandbox.attempt(fit.arena.shown, fit.contenders, fit.seed)
     scores = [np.asarray(own)[fit.arena.nodes] for own in outcome.scores]
     return fit.measured(replace(outcome, scores=scores))
