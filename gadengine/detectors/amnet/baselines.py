@@ -28,7 +28,8 @@ class Baseline(nn.Module):
         return self.classifier(self.embed(inputs, edges))[:, 0]
 
     def embed(self, inputs: Tensor, edges: Tensor) -> Tensor:
-        return self.layers(inputs, edges).relu()
+        with torch.sparse.check_sparse_tensor_invariants(False):  # else PyG's own matrices warn
+            return self.layers(inputs, edges).relu()
 
 
 def untrained(inputs: Tensor, settings: AMNet) -> Baseline:
