@@ -76,10 +76,8 @@ class Worker:
 
     def kill(self) -> None:
         """With any processes that it started, which would hold its streams open."""
-        with suppress(psutil.Error):
-            alive = self.process.poll() is None
-            for child in psutil.Process(self.process.pid).children(recursive=True) * alive:
-                child.kill()
+        if self.process.poll() is None:
+            _kill_children(self.process.pid)
         self.process.kill()
 
     def end(self) -> str:
@@ -94,6 +92,12 @@ class Worker:
         return _cause_of_death(self.process.returncode)
 
 
+def _kill_children(pid: int) -> None:
+    with suppress(psutil.Error):
+        for child in psutil.Process(pid).children(recursive=True):
+            child.kill()
+
+
 def _cause_of_death(status: int) -> str:
     if status == -getattr(signal, "SIGKILL", 9):
         return (
@@ -105,7 +109,10 @@ def _cause_of_death(status: int) -> str:
 
 
 def _serve() -> None:
-    channel, requests = Channel(os.fdopen(os.dup(1), "wb")), queue.SimpleQueue[Work]()
+    stream = os.fdopen(os.dup(1), "wb")
+    if hasattr(os, "register_at_fork"):  # a detector's pool would hold it open past a crash
+        os.register_at_fork(after_in_child=stream.close)
+    channel, requests = Channel(stream), queue.SimpleQueue[Work]()
     os.dup2(2, 1)  # what libraries print goes to the log
     with suppress(OSError):  # Linux then takes this process first when memory runs out
         Path("/proc/self/oom_score_adj").write_text("1000")
@@ -124,6 +131,7 @@ def _listen(requests: queue.SimpleQueue[Work]) -> None:
         pass
     except Exception:
         logging.getLogger("gadengine").exception("A job could not be received")
+    _kill_children(os.getpid())
     shutil.rmtree(os.environ["TMPDIR"], ignore_errors=True)
     os._exit(1)
 
