@@ -14,7 +14,7 @@ PAGES = {
     "overview": ("Overview", 845),
     "investigate": ("Investigate", 900),
     "arise": ("Inside ARISE", 1200),
-    "amnet": ("Inside AMNet", 640),
+    "amnet": ("Inside AMNet", 592),
 }
 
 
