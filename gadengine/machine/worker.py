@@ -95,7 +95,8 @@ class Worker:
 def _kill_children(pid: int) -> None:
     with suppress(psutil.Error):
         for child in psutil.Process(pid).children(recursive=True):
-            child.kill()
+            with suppress(psutil.NoSuchProcess):  # one that has ended must not spare the rest
+                child.kill()
 
 
 def _cause_of_death(status: int) -> str:

@@ -133,8 +133,9 @@ def _record(journal: Journal, rows: list[Row], curves: list[pd.DataFrame]) -> No
 
 
 def _excused(fits: list[Fit], journal: Journal, limit: float | None) -> Iterator[Fit]:
-    """Once a seed has run out of time, the others are not tried."""
-    excuse = ""
+    """A learner is not tried without labels, nor any seed after one has run out of time."""
+    untaught = fits[0].arena.protocol == "none" and fits[0].contenders[0].needs_labels
+    excuse = "needs labels, which the protocol none does not show" if untaught else ""
     for fit in fits:
         yield replace(fit, excuse=excuse)
         if journal.rows.get(fit.trials[0], {}).get("error") == overran(limit):
@@ -150,8 +151,6 @@ def _tune(fits: list[Fit], budget: int, sandbox: Sandbox) -> list[Fit]:
 def _perform(fit: Fit, sandbox: Sandbox) -> Measured:
     if fit.excuse:
         return fit.measured(Outcome(error=fit.excuse))
-    if fit.arena.protocol == "none" and fit.contenders[0].needs_labels:
-        return fit.measured(Outcome(error="needs labels, which the protocol none does not show"))
     outcome = sandbox.attempt(fit.arena.shown, fit.contenders, fit.seed)
     scores = [np.asarray(own)[fit.arena.nodes] for own in outcome.scores]
     return fit.measured(replace(outcome, scores=scores))
