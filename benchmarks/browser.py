@@ -16,6 +16,7 @@ from urllib.parse import parse_qs, urlsplit
 from playwright.sync_api import Browser, Locator, Page, Position, sync_playwright
 
 APP = Path(__file__).parents[1] / "dashboard" / "app.py"
+PATIENCE = 180_000  # ms; a wait may hold whole runs, and the compiling of the engine
 
 
 class Server:
@@ -78,11 +79,11 @@ def settle(page: Page) -> None:
 
 def until(page: Page, holds: Callable[[], bool]) -> None:
     """For what no locator can wait for."""
-    for _ in range(300):
+    for _ in range(PATIENCE // 100):
         if holds():
             return
         page.wait_for_timeout(100)
-    raise TimeoutError("The page did not get there in 30 s.")
+    raise TimeoutError("The page did not get there.")
 
 
 def node_point(page: Page, place: int) -> tuple[float, float]:

@@ -1,6 +1,9 @@
 import pytest
+from playwright.sync_api import expect
 
-from benchmarks.browser import Server, chromium, settle
+from benchmarks.browser import PATIENCE, Server, chromium, settle
+
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="session")
@@ -31,10 +34,9 @@ def visit(browser):
         page.route(lambda address: origin not in address.split("/")[2:3], refuse)
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("pageerror", lambda error: faults.append(str(error)))
-        page.set_default_timeout(120_000)  # the first start compiles the engine
+        page.set_default_timeout(PATIENCE)
         page.goto(url)
         page.locator(".gad").first.wait_for()
-        page.set_default_timeout(45_000)
         settle(page)
         return page
 

@@ -21,7 +21,6 @@ from benchmarks.browser import (
 )
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=45_000)
 ASSETS = Path(__file__).parents[2] / "assets"
 PAYMENTS, ACCOUNTS, LABELS = (
     ASSETS / f"synthetic_{part}.csv" for part in ("payments", "accounts", "labels")

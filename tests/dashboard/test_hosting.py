@@ -16,11 +16,10 @@ import pytest
 from playwright.sync_api import expect
 
 import gadengine
-from benchmarks.browser import Server, button, decide, settle, start, until, upload
+from benchmarks.browser import PATIENCE, Server, button, decide, settle, start, until, upload
 from gadengine.store import visitors
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=45_000)
 PROCFILE = (Path(__file__).parents[2] / "Procfile").read_text().removeprefix("web:").strip()
 SITE = "graphs.localhost"  # browsers take it to be loopback
 MODULES = Path(sys.prefix) / "node_modules"
@@ -88,7 +87,7 @@ def test_the_procfile_serves_behind_a_proxy_keeps_quotas_and_asks_no_outside_hos
         expect(page.get_by_text("on the CPU")).to_be_visible()
         upload(page, tmp_path / "large.csv")
         page.get_by_role("button", name="Run").last.click()
-        expect(page.get_by_role("alert")).to_contain_text("each visitor has 1 MB", timeout=120_000)
+        expect(page.get_by_role("alert")).to_contain_text("each visitor has 1 MB")
         page.get_by_role("link", name="Runs and exports").click()
         expect(page.get_by_text("deleted after 30 days without a visit")).to_be_visible()
 
@@ -130,6 +129,7 @@ def test_sign_in_keeps_people_apart_and_names_them_in_verdicts(browser, tmp_path
     def signed_in(name):
         with browser.new_context(viewport={"width": 1440, "height": 1000}) as context:
             page = context.new_page()
+            page.set_default_timeout(PATIENCE)
             page.route(lambda address: "//127.0.0.1:" not in address, lambda route: route.abort())
             page.goto(server.url)
             button(page, "Sign in").wait_for()

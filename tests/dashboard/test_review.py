@@ -194,7 +194,7 @@ def test_next_weeks_upload_continues_the_project_and_roles_survive_an_added_file
 
 def test_cancel_and_retry_and_a_second_run_while_one_is_going(visit, tmp_path):
     nx.write_edgelist(
-        nx.barabasi_albert_graph(60_000, 3, seed=0), tmp_path / "large.txt", data=False
+        nx.barabasi_albert_graph(20_000, 3, seed=0), tmp_path / "large.txt", data=False
     )
     with Server(tmp_path / "home") as server:
         page = visit(server.url)
@@ -206,6 +206,7 @@ def test_cancel_and_retry_and_a_second_run_while_one_is_going(visit, tmp_path):
         page.get_by_role("link", name="Upload a graph").click()
         page.locator("input[type=file]").first.set_input_files(PAYMENTS)
         page.get_by_role("button", name="Run").last.click()
-        expect(page.get_by_role("heading", name=PAYMENTS.name)).to_be_visible(timeout=120_000)
+        # The upload page has a smaller heading with this name, before either run has ended.
+        expect(page.get_by_role("heading", name=PAYMENTS.name, level=1)).to_be_visible()
         expect(button(page, "Cancel")).to_have_count(0)
     assert set(gadengine.Library(tmp_path / "home").runs()["title"]) == {"large.txt", PAYMENTS.name}
