@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON := python$(shell cat .python-version)
 BIN := .venv/bin
 
 .PHONY: run test lint
@@ -7,9 +7,9 @@ run: .venv/installed
 	$(BIN)/streamlit run dashboard/app.py
 
 test: .venv/dev-installed
-	@test -d .venv/node_modules/oidc-provider || ! command -v npm || npm install --silent --no-save --prefix .venv oidc-provider@8
+	@test -d .venv/node_modules/oidc-provider || ! command -v npm || npm install --silent --no-save --prefix .venv oidc-provider@9
 	@command -v chromium || command -v chromium-browser || command -v google-chrome || $(BIN)/playwright install chromium
-	$(BIN)/pytest
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -17,8 +17,10 @@ lint: .venv/dev-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-.venv/installed: requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
+$(BIN)/$(PYTHON):
+	$(PYTHON) -m venv --clear .venv
+
+.venv/installed: $(BIN)/$(PYTHON) requirements.txt pyproject.toml
 	$(BIN)/pip install --quiet -r requirements.txt
 	touch $@
 

@@ -11,14 +11,12 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
-T = TypeVar("T")
 
-
-def timed(work: Callable[..., T], *args: Any, **options: Any) -> tuple[T, float]:
+def timed[T](work: Callable[..., T], *args: Any, **options: Any) -> tuple[T, float]:
     start = time.perf_counter()
     result = work(*args, **options)
     return result, time.perf_counter() - start
@@ -45,7 +43,7 @@ class WorkingFiles(threading.Thread):
             time.sleep(0.2)
 
 
-def in_fresh_process(work: Callable[..., T], *args: Any) -> T:
+def in_fresh_process[T](work: Callable[..., T], *args: Any) -> T:
     """So that the peak memory is this work's own."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(work, *args).result()

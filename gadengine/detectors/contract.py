@@ -6,7 +6,7 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import Field, dataclass, is_dataclass
 from functools import wraps
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -17,9 +17,6 @@ from gadengine.graph import ANOMALOUS, NORMAL, Graph
 from gadengine.graph.splits import Supervision
 from gadengine.kernels.devices import computing_on, one_blas_thread
 from gadengine.options import RunOptions, check_options, options_of
-
-D = TypeVar("D", bound="Detector")
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -218,7 +215,7 @@ def unmet_need(detector: Detector, graph: Graph, supervision: Supervision) -> st
     return "node attributes" if needs.attributes and not graph.has_attributes else None
 
 
-def on_its_device(method: Callable[[D, Graph], T]) -> Callable[[D, Graph], T]:
+def on_its_device[D: Detector, T](method: Callable[[D, Graph], T]) -> Callable[[D, Graph], T]:
     """The array work in a detector's method runs on the device that its options name."""
 
     @wraps(method)

@@ -41,7 +41,7 @@ def read_mat(file: File) -> Dataset:
                 check_claim(file.name, math.prod(shape), "cells", f" in {variable}")
                 check_unpacked(file.name, math.prod(shape), file.path.stat().st_size)
             check_claim(file.name, max(shape), "rows", f" in {variable}")
-        arrays = scipy.io.loadmat(str(file.path), appendmat=False)
+        arrays = scipy.io.loadmat(str(file.path), appendmat=False, spmatrix=False)
         found = from_arrays(file.name, {k: v for k, v in arrays.items() if not k.startswith("__")})
         return replace(found, planted=PLANTED.encode() in arrays["__header__"])
 
@@ -74,7 +74,9 @@ def read_matrix_market(file: File) -> Dataset:
                 f"{file.name} claims {entries:,} entries, more than it holds. Export it again."
             )
         ids = np.arange(rows + columns * (rows != columns)) + 1
-        return from_arrays(file.name, {"network": scipy.io.mmread(io.BytesIO(data))}, ids=ids)
+        return from_arrays(
+            file.name, {"network": scipy.io.mmread(io.BytesIO(data), spmatrix=False)}, ids=ids
+        )
 
 
 def from_arrays(

@@ -8,13 +8,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from gadengine.machine.limits import cores
 
-T = TypeVar("T")
 THREADS = cores()
 ROWS_A_PART = 1 << 18
 Remote = Callable[[Callable[..., Any], Iterable[tuple], tuple], Iterator[Any]]
@@ -40,7 +39,7 @@ def balanced(rows: np.ndarray) -> list[slice]:
     return [slice(*ends) for ends in pairwise(np.unique([0, *cuts, len(rows)]).tolist())]
 
 
-def on_threads(work: Callable[[Any], T], parts: Collection[Any]) -> Iterator[T]:
+def on_threads[T](work: Callable[[Any], T], parts: Collection[Any]) -> Iterator[T]:
     """Plain threads, not numba's own pool: its portable back end aborts when two runs overlap."""
     if len(parts) < 2:
         yield from map(work, parts)
@@ -49,7 +48,7 @@ def on_threads(work: Callable[[Any], T], parts: Collection[Any]) -> Iterator[T]:
         yield from in_turn((pool.submit(work, part) for part in parts), Future.result, THREADS + 1)
 
 
-def spread(
+def spread[T](
     work: Callable[..., T], parts: Sequence[Any], take: Callable[[Any], tuple], *shared: Any
 ) -> Iterator[T]:
     """``work(*take(part), *shared)`` for each part, on the cluster if one is open."""
@@ -58,7 +57,7 @@ def spread(
     return remote(work, on_threads(take, parts), shared)
 
 
-def in_turn(started: Iterable[Any], finish: Callable[[Any], T], ahead: int) -> Iterator[T]:
+def in_turn[T](started: Iterable[Any], finish: Callable[[Any], T], ahead: int) -> Iterator[T]:
     """The results of tasks that start as they are asked for, so that few are under way at once."""
     pending: deque[Any] = deque()
     for task in started:

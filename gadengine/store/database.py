@@ -41,7 +41,10 @@ def database(path: Path, write: bool = True) -> Iterator[sqlite3.Connection]:
         if write:
             path.parent.mkdir(0o700, parents=True, exist_ok=True)
         where = path if write or path.exists() else ":memory:"
-        with closing(sqlite3.connect(where, 60, isolation_level=None)) as connection, connection:
+        with (
+            closing(sqlite3.connect(where, timeout=60, isolation_level=None)) as connection,
+            connection,
+        ):
             connection.execute(
                 "BEGIN IMMEDIATE" if write or _format(connection) < FORMAT_VERSION else "BEGIN"
             )

@@ -6,6 +6,7 @@ read inside a step fails here as it would on a card.
 
 from contextlib import nullcontext
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -104,15 +105,10 @@ def test_asking_for_a_missing_card_is_refused_before_any_work(planted, monkeypat
 @pytest.fixture
 def dead_card(monkeypatch):
     """A card that torch lists, and on which nothing runs."""
-    ones = torch.ones
-
-    def fail(*shape, device=None, **options):
-        if device == "cuda":
-            raise RuntimeError("CUDA error: no kernel image is available\nfor debugging, ...")
-        return ones(*shape, device=device, **options)
-
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(torch, "ones", fail)
+    listed = Mock(wraps=torch)  # torch's own code must not be deceived, or it calls the driver
+    listed.cuda.is_available.return_value = True
+    listed.ones.side_effect = RuntimeError("CUDA error: no kernel image is available\nfor ...")
+    monkeypatch.setattr("gadengine.kernels.card.torch", listed)
     monkeypatch.setattr("gadengine.kernels.devices._has_driver", lambda: True)
 
 

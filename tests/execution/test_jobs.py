@@ -87,7 +87,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 job = JobQueue().submit("a", work.forever)
 while not job.share: time.sleep(0.01)
 print(job.stage, flush=True)
-time.sleep(600)
+for _ in range(600): time.sleep(0.1)  # a signal just before one long sleep would wait for its end
 """
     root = Path(__file__).parents[2]
     with subprocess.Popen(

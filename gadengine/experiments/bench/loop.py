@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,6 @@ from gadengine.experiments.bench.tuning import tuned
 from gadengine.machine.parts import cluster
 from gadengine.package import VERSION
 
-T = TypeVar("T")
 Progress = Callable[[str, float], None]
 Measured = tuple[list[Row], list[pd.DataFrame]]
 """Rows, and the curves of those without an error."""
@@ -156,7 +155,7 @@ def _perform(fit: Fit, sandbox: Sandbox) -> Measured:
     return fit.measured(replace(outcome, scores=scores))
 
 
-def _each(work: Callable[..., T], parts: Iterable[tuple], sandbox: Sandbox) -> Iterator[T]:
+def _each[T](work: Callable[..., T], parts: Iterable[tuple], sandbox: Sandbox) -> Iterator[T]:
     """In order, and no sooner than asked for; on the cluster if one is open."""
     if (remote := cluster.get()) is None:
         return (work(*part, sandbox) for part in parts)
@@ -168,7 +167,7 @@ def _each(work: Callable[..., T], parts: Iterable[tuple], sandbox: Sandbox) -> I
 _sandbox_of_this_process = cache(Sandbox)
 
 
-def _on_a_node(work: Callable[..., T], part: tuple, *terms: Any) -> T:
+def _on_a_node[T](work: Callable[..., T], part: tuple, *terms: Any) -> T:
     return work(*part, _sandbox_of_this_process(*terms))
 
 
