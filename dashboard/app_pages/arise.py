@@ -80,7 +80,7 @@ def regions(view: View) -> None:
         some = f" The {_MOST_REGIONS} largest are shown." * (len(tree) > _MOST_REGIONS)
         text.heading(
             "The k-core hierarchy" if (tree["kind"] == "core").all() else "The regions",
-            f"{count(len(tree), 'region')}, each standing on the one that holds it. "
+            f"{count(len(tree), 'region')}. A region stands on any that holds it. "
             f"Warmer is more suspect. Click one to draw it.{some}",
         )
         lowest = min(run.graph.degree.mean(), tree["k"].min())

@@ -113,11 +113,11 @@ def show() -> None:
     left, right = st.columns([2, 3], gap="medium")
     with left, st.container(border=True):
         planting(graph)
-    if not visitor.hosted():  # visitors do not get to make the server download
-        with left, st.container(border=True):
-            public_data()
     with right, st.container(border=True):
         studies()
+    if not visitor.hosted():  # visitors do not get to make the server download
+        with right, st.container(border=True):
+            public_data()
 
 
 show()

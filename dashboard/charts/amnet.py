@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from charts.theme import CYCLE, figure, histogram, line, rule
-from gadengine.exports.figures import FILTERS, filter_name
-from gadengine.palette import BLUE, GREEN, GREY, ORANGE, VERMILION
+from charts.theme import figure, histogram, line, rule
+from gadengine.exports.figures import FILTERS, filter_lines, filter_name
+from gadengine.palette import BLUE, GREY, VERMILION
 
 _CLASSES = {"normal": BLUE, "anomalous": VERMILION}
 
@@ -15,17 +15,7 @@ def filter_responses(
     filters: pd.DataFrame, personal: pd.Series | None = None, height: int = 340
 ) -> go.Figure:
     gains = filters.set_index("frequency")
-    colours = [GREEN, *CYCLE[4:] * len(gains.columns)][: len(gains.columns) - 1] + [ORANGE]  # noqa: RUF005
-    traces = [
-        line(
-            gains.index,
-            gains[name],
-            filter_name(k, len(colours)).capitalize(),
-            colours[k],
-            width=2.5,
-        )
-        for k, name in enumerate(gains)
-    ]
+    traces = [line(own.x, own.y, own.name, own.colour, width=2.5) for own in filter_lines(gains)]
     if personal is not None:
         traces.append(line(personal.index, personal, "This node's filter", GREY, "dash", 3))
     return figure(

@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from charts.theme import figure, plain
+from charts.theme import Trace, figure, plain
 from gadengine.palette import GREY, HEAT
 
 _BARE = {"showticklabels": False, "showgrid": False, "fixedrange": True}
@@ -12,7 +12,7 @@ _BARE = {"showticklabels": False, "showgrid": False, "fixedrange": True}
 def embedding_map(nodes: pd.DataFrame, method: str) -> go.Figure:
     """Each point's ``customdata`` is its node's position. The most suspect are drawn last."""
     nodes = nodes.assign(heat=nodes["score"].rank(pct=True) ** 6).sort_values("score")
-    traces = [
+    traces: list[Trace] = [
         {
             "type": "scatter",
             "mode": "markers",
@@ -20,7 +20,7 @@ def embedding_map(nodes: pd.DataFrame, method: str) -> go.Figure:
             "y": part["y"].to_numpy(),
             "customdata": part.index.tolist(),
             "text": [f"{plain(row.node)}<br>score {row.score:.2f}" for row in part.itertuples()],
-            "name": "Labelled anomalous" if bad else "The rest",
+            "showlegend": False,
             "hovertemplate": "%{text}<extra></extra>",
             "marker": {
                 "color": part["heat"].to_numpy(),
@@ -35,4 +35,15 @@ def embedding_map(nodes: pd.DataFrame, method: str) -> go.Figure:
         }
         for bad, part in nodes.groupby("anomalous")
     ]
-    return figure(traces, f"{method} 1", f"{method} 2", 440, xaxis=_BARE, yaxis=_BARE)
+    # A key to the shapes alone, as a trace's own would take the colour of one of its points.
+    key: Trace = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [None],
+        "y": [None],
+        "showlegend": True,
+    }
+    key |= {"name": "Labelled anomalous", "marker": {"symbol": "diamond", "size": 9, "color": GREY}}
+    traces += [key] * bool(nodes["anomalous"].any())
+    to_scale = _BARE | {"scaleanchor": "x"}
+    return figure(traces, f"{method} 1", f"{method} 2", 520, xaxis=_BARE, yaxis=to_scale)

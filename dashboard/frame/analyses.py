@@ -33,9 +33,12 @@ def current() -> Run:
 
 def choices() -> dict[str, str]:
     """Every run that can be opened, in words by its name in an address. The open one is first."""
-    known = {GIVEN: "The run named on the command line"} if given_folder() else {}
+    known, titles = {}, [SAMPLE_TITLE]
+    if given_folder():
+        titles.append(opened(GIVEN).graph.title)
+        known[GIVEN] = f"{titles[-1]} · from the command line"
     runs = visitor.library().runs()
-    namesakes = runs["title"].duplicated(keep=False) | (runs["title"] == SAMPLE_TITLE)
+    namesakes = runs["title"].duplicated(keep=False) | runs["title"].isin(titles)
     for run, has_namesake in zip(runs.itertuples(), namesakes, strict=True):
         which = f" · {pd.Timestamp(run.created):%d %b %H:%M} · {run.run[-6:]}"
         known[run.run] = run.title + which * has_namesake

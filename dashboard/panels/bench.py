@@ -128,7 +128,7 @@ def _file(name: str) -> Path | None:
 def _results(path: Path | None, live: bool) -> None:
     if path is None or not path.exists() or not (results := gadengine.load_bench(path)).detectors:
         return
-    summary, against = results.summary(), results.detectors[0]
+    summary, against = results.summary(), results.reference
     lines = tables.details(summary)
     if (graphs := results.rows["graph"].unique().tolist())[1:] == []:
         lines = lines.drop(columns="Graph")

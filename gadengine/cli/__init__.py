@@ -8,8 +8,8 @@ import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
 
+from gadengine.detectors.registry import look_in_working_folder
 from gadengine.errors import InputError
 from gadengine.package import VERSION
 
@@ -23,8 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     given = _parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):  # an id may not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
-    if any(":" in name for name in getattr(given, "detectors", None) or ()):
-        sys.path.append(str(Path.cwd()))  # where the module of a user's own detector may be
+    look_in_working_folder(getattr(given, "detectors", None) or ())
     try:
         given.command(given)
     except InputError as error:
@@ -41,7 +40,10 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name in COMMANDS:
         module = import_module(f"gadengine.cli.{name}")
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        # Abbreviated, --seed would pass for --seeds.
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+        )
         module.add_arguments(command)
         command.set_defaults(command=module.run)
     return parser

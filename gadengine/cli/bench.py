@@ -71,7 +71,7 @@ def run(given: Namespace) -> None:
     options = BenchOptions(**chosen(given, BenchOptions))
     entries = named(given.detectors or usual_detectors(options.protocol))
     if given.against not in (None, TRIVIAL, *entries):
-        raise InputError(f"--against names none of {', '.join(entries)}.")
+        raise InputError(f"--against names none of {', '.join([*entries, TRIVIAL])}.")
     _check_tables(given)
     with workplace(given), progress_lines() as progress:
         results = gadengine.bench(
@@ -90,7 +90,7 @@ def run(given: Namespace) -> None:
     say(*(f"Wrote {path}" for path in (given.out, *given.table) if path is not None))
 
 
-def _graphs(given: Namespace) -> list[object]:
+def _graphs(given: Namespace) -> object:
     """Each as a function of the split's seed, which picks among a file's published splits."""
     tables = {name: getattr(given, name) or [""] * len(given.graph) for name in ("nodes", "labels")}
     for name, files in tables.items():
@@ -101,18 +101,24 @@ def _graphs(given: Namespace) -> list[object]:
         files = {"graph": [graph], "nodes": nodes or None, "labels": labels or None}
         return read_input(given, **files, split_seed=seed or None)
 
-    return [partial(read, *own) for own in zip(given.graph, *tables.values(), strict=True)]
+    readers = [partial(read, *own) for own in zip(given.graph, *tables.values(), strict=True)]
+    namesakes = len({Path(own).name for own in given.graph}) < len(set(given.graph)) == len(readers)
+    return dict(zip(given.graph, readers, strict=True)) if namesakes else readers
 
 
 def _check_tables(given: Namespace) -> None:
-    from gadengine.experiments.bench.tables import check_form
+    from gadengine.experiments.bench.journal import curves_file
+    from gadengine.experiments.bench.tables import SIGNED, check_form
     from gadengine.store.files import check_new
 
+    taken = [own.resolve() for own in (given.out, curves_file(given.out))] if given.out else []
     for path in given.table:
         check_form(_form(path))
-        if given.out is not None and path.resolve() == given.out.resolve():
-            raise InputError("--table and --out need two files.")
-        check_new(path, b"", given.force)
+        if path.resolve() in taken:
+            raise InputError(f"--out writes {path} already. Give --table another name.")
+        if not path.parent.is_dir():
+            raise InputError(f"{path} cannot be written: there is no folder {path.parent}.")
+        check_new(path, SIGNED.get(_form(path), "").encode(), given.force)
 
 
 def _form(path: Path) -> str:

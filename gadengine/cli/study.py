@@ -2,6 +2,7 @@
 
 import io
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
 from gadengine.cli.arguments import (
@@ -61,7 +62,9 @@ def run(given: Namespace) -> None:
             graph,
             given.studies,
             given.seeds,
-            detectors={n: detector_of(own, **settings.get(n, {})) for n, own in guests.items()},
+            detectors={
+                n: partial(detector_of, own, **settings.get(n, {})) for n, own in guests.items()
+            },
             settings=settings,
             injection=read_injection(given, graph),
             rows=given.rows,

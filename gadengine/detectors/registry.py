@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -70,6 +73,12 @@ def detector_class(name: str) -> Any:
         return resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:
         raise InputError(f"The detector {name} cannot be imported: {error}.") from error
+
+
+def look_in_working_folder(names: Iterable[str]) -> None:
+    """For the module of a user's own detector, if one is named."""
+    if any(":" in name for name in names) and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
 
 
 def kind_of(column: str) -> str | None:

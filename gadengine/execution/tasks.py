@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import gadengine
-from gadengine.detectors.registry import default_detectors
+from gadengine.detectors.registry import default_detectors, look_in_working_folder
 from gadengine.errors import InputError
 from gadengine.io import AmbiguousInput, Preview, Question, Upload, describe, preview, read_graph
 from gadengine.machine.worker import Channel
@@ -128,6 +128,7 @@ def bench(
     from gadengine.experiments.bench.contenders import made
 
     channel.report("bench", 0)
+    look_in_working_folder(detectors)
     with explained(options["out"]):
         options["out"].parent.mkdir(0o700, parents=True, exist_ok=True)
     graphs = [load_run(run).graph for run in runs]

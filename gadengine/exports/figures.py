@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from gadengine.detectors.registry import DETECTORS, kind_of, title
 from gadengine.errors import InputError
 from gadengine.evaluation.comparison import Comparison
 from gadengine.exports.templates import render, svg_file
-from gadengine.palette import GREY, SERIES, VERMILION
+from gadengine.palette import GREEN, GREY, ORANGE, SERIES, VERMILION
 from gadengine.runs.run import BEFORE, Run
 
 
@@ -56,14 +57,7 @@ def export_figure(run: Run, figure: str, alpha: float | None = None, rows: bool 
     if figure not in FIGURES:
         raise InputError(f"There is no figure {figure!r}. Choose from {', '.join(FIGURES)}.")
     if figure == "filters":
-        gains = run.filter_responses()
-        lines = [
-            Line(
-                filter_name(k, gains.shape[1]).capitalize(), gains.index, gains[name], SERIES[k % 8]
-            )
-            for k, name in enumerate(gains)
-        ]
-        return svg_file(svg(lines, FILTERS))
+        return svg_file(svg(filter_lines(run.filter_responses()), FILTERS))
     if (comparison := run.evaluate_rows(alpha) if rows else run.evaluate(alpha)) is None:
         raise InputError(unmeasured("rows" if rows else "nodes"))
     return svg_file(svg(curve_lines(comparison, figure), CURVES[figure]))
@@ -102,6 +96,16 @@ def stroke(name: str, among: Iterable[str]) -> tuple[str, str]:
     return SERIES[-1 - place % len(SERIES)], "solid" if place < len(SERIES) - len(
         DETECTORS
     ) else "dashdot"
+
+
+def filter_lines(gains: pd.DataFrame) -> list[Line]:
+    """Blue and vermilion are left for the two classes."""
+    filters = gains.shape[1]
+    colours = [GREEN, *(SERIES[3:] * filters)][: filters - 1] + [ORANGE]  # noqa: RUF005
+    return [
+        Line(filter_name(k, filters).capitalize(), gains.index, gains[name], colours[k])
+        for k, name in enumerate(gains)
+    ]
 
 
 def filter_name(number: int, filters: int) -> str:

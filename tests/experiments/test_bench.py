@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -93,7 +94,7 @@ def test_a_graphs_own_test_nodes_are_kept_and_too_few_labels_are_refused(planted
 def test_each_failure_costs_its_own_rows_and_memory_is_each_fits_own(planted):
     class Raises(gadengine.Detector):
         def score(self, graph):
-            return 1 / 0
+            return np.linalg.inv(np.zeros((2, 2))) if self.options.seed else sys.exit("no card")
 
     class Crashes(gadengine.Detector):
         def score(self, graph):
@@ -115,7 +116,9 @@ def test_each_failure_costs_its_own_rows_and_memory_is_each_fits_own(planted):
     detectors = [Raises(), Hangs(), Holds(200), Holds(), "amnet"]
     results = bench(planted, detectors, protocol="none", seeds=2, time_limit=2)
     rows = results.rows.set_index(["detector", "seed"])
-    assert "ZeroDivisionError" in rows.loc[("Raises", 1), "error"]
+    assert "SystemExit: no card" in rows.loc[("Raises", 0), "error"]
+    assert "Singular matrix (score, line" in rows.loc[("Raises", 1), "error"]
+    assert results.reference == "Holds"
     assert rows.loc["Hangs", "error"].tolist() == [
         "did not finish in 2 s",
         "not tried, as seed 0 did not finish in 2 s",
@@ -156,10 +159,38 @@ def test_tuning_has_one_budget_and_picks_by_validation_alone(planted):
     rows = results.rows.set_index("detector")
     assert json.loads(rows.loc["Knows", "settings"]) == {"which": "others", "pinned": 2}
     assert rows.loc["Memorises", "settings"] == "{}"
-    assert rows["tuned"][:4].tolist() == [3, 2, 3, 0]
+    assert rows["tuned"][:4].tolist() == [3, 2, 3, 1]
     assert "rings ran untuned" in results.warnings()[-1]
     with pytest.raises(InputError, match="validation labels"):
         bench(planted, "rings", protocol="none", tune=2)
+
+
+def test_a_constructor_runs_again_under_each_seed_and_for_each_tuned_setting(planted):
+    class Draws(gadengine.Detector):
+        def __init__(self, size=600):
+            self.noise = np.random.random(size)  # noqa: NPY002
+
+        def score(self, graph):
+            return self.noise
+
+    class Derives(gadengine.Detector):
+        def __init__(self, way="down"):
+            self.way, self.sign = way, {"down": -1, "up": 1}[way]
+
+        def score(self, graph):
+            return self.sign * graph.degree
+
+    detectors = {"a": Draws, "b": partial(Draws, size=600), "c": Derives(), "d": Derives}
+    search = {name: {"way": ["up", "sideways"]} for name in "cd"}
+    results = bench(planted, detectors, seeds=2, tune=3, search=search)
+    rows = results.rows.set_index("detector")
+    assert rows.loc["a", "auc"].nunique() == 2
+    assert rows.loc["a", "auc"].tolist() == rows.loc["b", "auc"].tolist()
+    assert rows.loc["c", "auc"].tolist() == rows.loc["degree", "auc"].tolist()
+    assert rows.loc["d"].iloc[0][["settings", "tuned"]].tolist() == ['{"way": "up"}', 2]
+    assert "a and b ran untuned" in results.warnings()[-1]
+    with pytest.raises(InputError, match="Give its class"):
+        bench(planted, Draws(), tune=2, search={"Draws": {"size": [600]}})
 
 
 def test_a_setting_or_a_nested_one_changes_a_contenders_identity():
@@ -200,6 +231,7 @@ def test_a_killed_bench_goes_on_and_never_mixes_in_other_results(planted, tmp_pa
     with (tmp_path / "b.csv").open("a") as file:
         file.write("=g.mat,Mine,1,0.")
     done = command("--table", "t.tex")
+    assert "0 of 3 fits" in command("--table", "t.tex").stderr
     assert "2 of 3 fits" in done.stderr and "trivial baseline" in done.stdout
     assert (tmp_path / "calls").read_text() == "0112"
     rows = pd.read_csv("b.csv")
@@ -227,6 +259,10 @@ def test_a_killed_bench_goes_on_and_never_mixes_in_other_results(planted, tmp_pa
         ("--set arise.depth=2", "no setting 'depth'"),
         ("--search arise.hidden=8,16", "Set --tune"),
         ("--table t.pdf", "not .pdf"),
+        ("--table nowhere/t.md", "no folder nowhere"),
+        ("--out b.csv --table b.curves.csv --force", "--out writes"),
+        ("--out b.xlsx", "written as .csv"),
+        ("--detectors gnc", "graphsage"),
         ("--against nobody", "names none of"),
         ("--labels a --labels b", "once for each graph"),
         ("--out notes.csv", "exists already"),

@@ -92,3 +92,8 @@ def test_names_stay_text_in_each_form():
     assert r"a\_b \& 5\%" in latex and r"\input" not in latex
     assert r"\<i\>\|!\[x\](y)" in markdown and "<i>" not in markdown
     assert "'=1+1" in found.table("csv") and ",=1+1" not in found.table("csv")
+
+
+def test_latex_has_minus_signs_and_keeps_hyphens():
+    latex = results(graphs=("g-1",)).table("tex")
+    assert "$-$." in latex and "-." not in latex and "g-1" in latex

@@ -45,6 +45,7 @@ def bench(
             without labels of both classes gets planted anomalies, afresh for each split.
         detectors: A list as for ``detect``, or a dict by the names to show. ``score`` is the
             default ranking, and ``gcn``, ``graphsage``, ``gat`` and ``gin`` are general GNNs.
+            A class, or a ``functools.partial`` of one, is made anew under each seed.
         out: A CSV file that gets each row as it comes. What it holds already is not done again.
         overwrite: Whether rows from other data, settings or code, or another file, may be replaced.
         search: For tuning, values to try by detector and setting, beside the usual ones.

@@ -17,7 +17,8 @@ import psutil
 from gadengine.detectors.contract import Detector, supervision_for
 from gadengine.detectors.detection import Fusion
 from gadengine.errors import InputError
-from gadengine.experiments.bench.contenders import DEFAULT, with_settings, wrapped
+from gadengine.experiments.bench.contenders import DEFAULT, detector_of, with_settings, wrapped
+from gadengine.experiments.bench.sources import is_users_own
 from gadengine.features import Features
 from gadengine.graph import Graph
 from gadengine.machine.scratch import tidy
@@ -51,25 +52,35 @@ def fit(
     device: str,
     channel: Channel,
 ) -> Fitted:
-    """``packed`` is our own pickle of the detector, whose import may fail like all else here."""
+    """``packed`` is our own pickle of a contender, whose import may fail like all else here."""
     try:
-        detector = pickle.loads(packed)
+        detector = (contender := pickle.loads(packed)).detector
         if detector is not None and detector.needs.labels:
             supervision_for(detector, graph)  # a run would go on without it
         _warm_up(graph, detector, device)
         _seed_everything(seed)
         channel.send("started", psutil.Process().memory_info().rss)
+        detector = detector_of(contender.make or detector)
         run = detect(graph, detector, seed=seed, device=device)
         column = DEFAULT if detector is None else next(iter(name_columns(detector)))
         if column != DEFAULT and column not in run.detections:
             raise InputError(run.notes[0])
     except (InputError, MemoryError):
         raise
-    except Exception as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        where = f"{Path(place.filename).name}, line {place.lineno}"
-        raise InputError(f"{type(error).__name__}: {str(error)[:300]} ({where})") from error
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{type(error).__name__}: {str(error)[:300]} ({_place(error)})") from error
     return Fitted([run.score(column, *own) for own in readings], sum(run.seconds.values()))
+
+
+def _place(error: BaseException) -> str:
+    """The last in the user's own code, if any. Code from a notebook arrives with no file."""
+    frames = traceback.extract_tb(error.__traceback__)
+    for frame in reversed(frames):
+        if frame.filename == "<dynamic-code>":
+            return f"{frame.name}, line {frame.lineno}"
+        if (path := Path(frame.filename)).is_file() and is_users_own(path):
+            return f"{path.name}, line {frame.lineno}"
+    return f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}"
 
 
 def _warm_up(graph: Graph, detector: Detector | None, device: str) -> None:

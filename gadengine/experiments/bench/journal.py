@@ -48,6 +48,8 @@ def read_rows(path: Path, columns: Mapping[str, type]) -> pd.DataFrame | None:
 
 class Journal:
     def __init__(self, path: Path | None = None, overwrite: bool = False) -> None:
+        if path is not None and path.suffix.lower() != ".csv":
+            raise InputError(f"A bench's rows are written as .csv, which {path.name} is not.")
         self.path, self._overwrite = path, overwrite
         self.rows: dict[str, Row] = {}
         """By trial."""
@@ -69,8 +71,9 @@ class Journal:
                 self.rows[row["trial"]] = row
             elif not (row["error"] or self._overwrite):
                 raise InputError(
-                    f"{self.path} holds results for {row['detector']} on {row['graph']} from other "
-                    "data, settings or code. Choose another name, or add --force to replace them."
+                    f"{self.path} holds results for {row['detector']} on {row['graph']} from "
+                    "another protocol, or other data, settings or code. Choose another name, or "
+                    "add --force to replace them."
                 )
         self._curves = [curves[curves["trial"].isin(self.rows)]]
         write_new(self.path, _csv(pd.DataFrame(self.rows.values(), columns=[*ROWS])), True)

@@ -143,7 +143,7 @@ def _excused(fits: list[Fit], journal: Journal, limit: float | None) -> Iterator
 
 def _tune(fits: list[Fit], budget: int, sandbox: Sandbox) -> list[Fit]:
     best, tried = tuned(fits[0].contenders[0], fits[0].arena, budget, sandbox)
-    readers = [replace(own, detector=best.detector) for own in fits[0].contenders]
+    readers = [replace(own, detector=best.detector, make=best.make) for own in fits[0].contenders]
     return [replace(fit, contenders=readers, tuned=tried) for fit in fits]
 
 

@@ -40,7 +40,7 @@ class Results:
         """By graph and detector: each metric's mean, spread, rank and paired difference.
 
         Args:
-            against: The detector that differences are taken from; by default, the first.
+            against: The detector that differences are taken from; by default, the first to finish.
 
         Example:
             >>> results = gadengine.bench(gadengine.sample_graph(), ["rings"], seeds=1)
@@ -59,8 +59,8 @@ class Results:
         """
         sentences = [*_solved(self.rows), *_behind(self.summary())]
         tried = self.rows.groupby("detector", sort=False)["tuned"].max()
-        if tried.any() and (untuned := [n for n in self.detectors if not tried[n]]):
-            sentences.append(f"With no settings to search, {listing(untuned)} ran untuned.")
+        if tried.any() and (untuned := [n for n in self.detectors if tried[n] <= 1]):
+            sentences.append(f"With no other settings to fit, {listing(untuned)} ran untuned.")
         return sentences
 
     def table(self, form: str = "md", against: str | None = None) -> str:
@@ -92,6 +92,10 @@ class Results:
             >>> results.mean_curves("sample").shape
             (101, 4)
         """
+        if graph not in (graphs := self.rows["graph"].unique().tolist()):
+            raise InputError(f"This bench has no graph {graph!r}. It has {listing(graphs)}.")
+        if curve.partition(":")[0] not in ("roc", "pr", "precision"):
+            raise InputError(f"There is no curve {curve!r}. Choose from roc, pr and precision.")
         points = self.curves[(self.curves["graph"] == graph) & (self.curves["curve"] == curve)]
         return points.pivot_table("y", "x", "detector", sort=False).sort_index()
 
@@ -99,10 +103,16 @@ class Results:
     def detectors(self) -> list[str]:
         return [name for name in self.rows["detector"].unique() if name not in TRIVIAL_BASELINES]
 
+    @property
+    def reference(self) -> str:
+        """What differences are taken from, unless another is named."""
+        finished = set(self.rows.dropna(subset="auc")["detector"])
+        return next((name for name in self.detectors if name in finished), TRIVIAL)
+
     def _reference(self, against: str | None) -> str:
         if against not in (None, TRIVIAL, *self.detectors):
             raise InputError(f"This bench has no {against!r}. It has {listing(self.detectors)}.")
-        return against or next(iter(self.detectors), TRIVIAL)
+        return against or self.reference
 
 
 def _solved(rows: pd.DataFrame) -> Iterator[str]:

@@ -43,7 +43,7 @@ class Sandbox:
     def attempt(self, graph: Graph, contenders: Sequence[Contender], seed: int) -> Outcome:
         """The contenders differ only in how they read one fit."""
         try:
-            packed = cloudpickle.dumps(contenders[0].detector)
+            packed = cloudpickle.dumps(contenders[0])
         except Exception as error:
             return Outcome(error=f"The detector cannot be sent to another process: {error}")
         worker = self._worker = self._worker or Worker()

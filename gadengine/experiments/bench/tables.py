@@ -11,8 +11,11 @@ from gadengine.errors import InputError
 from gadengine.experiments.bench.measures import METRICS
 from gadengine.experiments.bench.statistics import ALL_GRAPHS
 from gadengine.store.files import write_csv
+from gadengine.wording import SIGNATURE
 
 FORMS = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX", "txt": "Text"}
+SIGNED = {"md": f"<!-- {SIGNATURE} -->\n", "tex": f"% {SIGNATURE}\n"}
+"""A first line, by which a later bench knows that it may replace the file."""
 _PROTOCOLS = {
     "none": "Without labels, measured on all labelled nodes",
     "few": "With 20 anomalous and 80 normal labels, measured on the test nodes",
@@ -30,7 +33,9 @@ class Best(str):
 
 def check_form(form: str) -> None:
     if form not in FORMS:
-        raise InputError(f"A bench's table is .csv, .md, .tex or .txt, not .{form}.")
+        raise InputError(
+            "A bench's table is .csv, .md, .tex or .txt" + f", not .{form}" * bool(form) + "."
+        )
 
 
 def written(summary: pd.DataFrame, against: str, warnings: list[str], form: str) -> str:
@@ -42,7 +47,7 @@ def written(summary: pd.DataFrame, against: str, warnings: list[str], form: str)
     parts = [write(overview(summary, name, against), escape) for name in _LEADING if several]
     parts.append(write(details(summary), escape))
     notes = [method(summary, against), *failures(summary), *warnings]
-    return "\n\n".join([*parts, *map(escape, notes)]) + "\n"
+    return SIGNED.get(form, "") + "\n\n".join([*parts, *map(escape, notes)]) + "\n"
 
 
 def overview(summary: pd.DataFrame, metric: str, against: str) -> pd.DataFrame:
@@ -52,7 +57,7 @@ def overview(summary: pd.DataFrame, metric: str, against: str) -> pd.DataFrame:
         lines[graph] = {line["detector"]: _mean(line, metric) for line in own.to_dict("records")}
     footers = {
         "Mean rank": {line["detector"]: _figure(line[f"{metric}_rank"], ".2f") for line in total},
-        f"Less {against}": {line["detector"]: _difference(line, metric) for line in total},
+        f"Minus {against}": {line["detector"]: _difference(line, metric) for line in total},
     }
     columns = [line["detector"] for line in total]
     cells = [[name, *(own.get(n, "") for n in columns)] for name, own in (lines | footers).items()]
@@ -147,7 +152,7 @@ def _for_markdown(text: str) -> str:
 
 
 def _for_latex(text: str) -> str:
-    return _one_line(text).translate(str.maketrans(_LATEX))
+    return re.sub(r"(?<![^ (])-(?=\.?\d)", "$-$", _one_line(text).translate(str.maketrans(_LATEX)))
 
 
 _WRITERS = {

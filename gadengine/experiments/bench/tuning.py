@@ -6,28 +6,30 @@ from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
 
-from gadengine.detectors.outside import Estimator
+from gadengine.detectors.outside import Estimator, TableEstimator
 from gadengine.errors import InputError
-from gadengine.experiments.bench.contenders import Contender, changed_settings, with_settings
+from gadengine.experiments.bench.contenders import Contender, changed_settings, parameters_of
 from gadengine.experiments.bench.measures import metrics_of
 from gadengine.experiments.bench.protocols import Arena
 from gadengine.experiments.bench.sandbox import Sandbox
 from gadengine.options import options_of
 
 Search = Mapping[str, Sequence[Any]]
-_USUAL: Search = {
+_PYGOD: Search = {
     "lr": (0.001, 0.003, 0.01, 0.03),
     "hid_dim": (16, 32, 64, 128),
     "dropout": (0.0, 0.1, 0.3),
     "weight_decay": (0.0, 1e-4, 1e-2),
+}
+_SCIKIT_LEARN: Search = {
     "n_estimators": (50, 100, 200, 400),
     "max_features": (0.1, 0.3, 1.0),
     "max_depth": (3, 6, 12),
     "n_neighbors": (5, 10, 20, 50, 100),
     "nu": (0.01, 0.05, 0.2, 0.5),
     "C": (0.01, 0.1, 1.0, 10.0),
+    "alpha": (0.01, 0.1, 1.0, 10.0),
 }
-"""For other libraries' estimators, by the names that PyGOD and scikit-learn give their settings."""
 _RANDOM_FIRST = 5
 
 
@@ -37,11 +39,19 @@ def with_search(contender: Contender, given: Search) -> Contender:
         raise InputError("Tuning needs Optuna. Install gadengine's extra, tuning.")
     if (detector := contender.detector) is None:
         return contender
-    if wrong := [name for name in given if name not in detector.settings or not len(given[name])]:
+    known = parameters_of(detector)
+    if wrong := [name for name in given if name not in known or not len(given[name])]:
         raise InputError(f"{contender.name} has no setting {wrong[0]!r} with values to try.")
-    declared = {name: option.search for name, option in options_of(detector).items()}
-    usual = _USUAL if isinstance(detector, Estimator) else declared
-    free = detector.settings.keys() - changed_settings(detector).keys()
+    if given and not contender.make and (lost := set(known) - detector.settings.keys()):
+        raise InputError(
+            f"{contender.name} does not keep {min(lost)!r} as an attribute, so it cannot be made "
+            "anew with other settings. Give its class in place of an instance."
+        )
+    usual: Search = {name: option.search for name, option in options_of(detector).items()}
+    if isinstance(detector, Estimator):
+        usual = _SCIKIT_LEARN if isinstance(detector, TableEstimator) else _PYGOD
+    retired = {name for name, value in detector.settings.items() if str(value) == "deprecated"}
+    free = detector.settings.keys() - changed_settings(detector).keys() - retired
     search = {name: values for name, values in usual.items() if values and name in free}
     return replace(contender, search=search | dict(given))
 
@@ -49,21 +59,27 @@ def with_search(contender: Contender, given: Search) -> Contender:
 def tuned(
     contender: Contender, arena: Arena, budget: int, sandbox: Sandbox
 ) -> tuple[Contender, int]:
-    """The best by average precision, and how many were tried. Its own settings are the first."""
+    """The best by average precision, and how many were fitted. Its own settings are the first."""
     import optuna
 
     if contender.detector is None or not contender.search:
-        return contender, 0
+        return contender, 1
     inner, search = arena.for_tuning(), contender.search
 
-    def merit(candidate: Contender) -> float:
-        outcome = sandbox.attempt(inner.shown, [candidate], seed=0)
-        return 0 if outcome.error else metrics_of(outcome.scores[0][inner.nodes], inner)["ap"]
+    def judged(**settings: Any) -> tuple[float, Contender]:
+        """An average precision is never 0, so that stands for a failure."""
+        try:
+            candidate = contender.with_settings(**settings) if settings else contender
+        except Exception:  # a constructor may refuse a value in any way
+            return 0, contender
+        if (outcome := sandbox.attempt(inner.shown, [candidate], seed=0)).error:
+            return 0, candidate
+        return metrics_of(outcome.scores[0][inner.nodes], inner)["ap"], candidate
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     sampler = optuna.samplers.TPESampler(seed=0, n_startup_trials=_RANDOM_FIRST)
     study = optuna.create_study(direction="maximize", sampler=sampler)
-    tried: dict[tuple, tuple[float, Contender]] = {(): (merit(contender), contender)}
+    tried: dict[tuple, tuple[float, Contender]] = {(): judged()}
     most = min(budget, 1 + math.prod(map(len, search.values())))
     for _ in range(20 * most):  # a repeated choice is free
         if len(tried) == most:
@@ -72,7 +88,7 @@ def tuned(
         key = tuple(trial.suggest_categorical(n, range(len(search[n]))) for n in search)
         if key not in tried:
             settings = {name: search[name][at] for name, at in zip(search, key, strict=True)}
-            candidate = replace(contender, detector=with_settings(contender.detector, **settings))
-            tried[key] = merit(candidate), candidate
+            tried[key] = judged(**settings)
         study.tell(trial, tried[key][0])
-    return max(tried.values(), key=lambda pair: pair[0])[1], len(tried)
+    fitted = sum(merit > 0 for merit, _ in tried.values())
+    return max(tried.values(), key=lambda pair: pair[0])[1], fitted
