@@ -41,10 +41,7 @@ def reads(monkeypatch):
         "gadengine.detectors.amnet.filters.upload_sparse",
         lambda matrix, device: torch.empty(matrix.shape, device=device),
     )
-    for name in ("Adam", "AdamW"):  # the fused optimisers have no meta kernels
-        monkeypatch.setattr(
-            torch.optim, name, lambda parameters, rate, **_: torch.optim.SGD(parameters, rate)
-        )
+    monkeypatch.setattr("gadengine.detectors.adam.adamw", Mock())  # it has no meta kernel
     monkeypatch.setattr(torch.Tensor, "cpu", to_host)
     return copies
 

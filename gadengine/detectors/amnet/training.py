@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from gadengine.detectors.adam import Adam
 from gadengine.detectors.amnet.model import margin_violation
 from gadengine.detectors.device import upload
 from gadengine.graph.splits import Supervision
@@ -51,16 +52,10 @@ def fit(
 
     parameters = dict(model.named_parameters())
     theta = [parameters.pop("theta")] if "theta" in parameters else []
-    rates: list[dict[str, Any]] = [
-        {"params": list(parameters.values())},
-        {"params": theta, "lr": FILTER_PACE * training.learning_rate, "weight_decay": 0},
+    optimisers = [
+        Adam(parameters.values(), training.learning_rate, training.weight_decay),
+        Adam(theta, FILTER_PACE * training.learning_rate),
     ]
-    optimiser = torch.optim.AdamW(
-        rates,
-        training.learning_rate,
-        weight_decay=training.weight_decay,
-        fused=True,
-    )
     rng = np.random.default_rng(settings.options.seed)
     history: list[dict[str, float]] = []
     best, best_epoch, best_state = -np.inf, 0, model.state_dict()
@@ -73,9 +68,9 @@ def fit(
                 loss = loss + settings.beta * margin_violation(
                     attention, targets[part], settings.margin
                 )
-            optimiser.zero_grad()
             (loss @ weights[part]).backward()
-            optimiser.step()
+            for optimiser in optimisers:
+                optimiser.step()
 
         with torch.no_grad():
             logits, attention = forward(-1)

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from gadengine.detectors.adam import Adam
 from gadengine.detectors.arise.places import places
 from gadengine.detectors.device import chunk_rows, upload
 from gadengine.detectors.evidence import flow_features
@@ -140,7 +141,7 @@ def train(
 ) -> Iterator[float]:
     """Minimise equation 7, yielding the share done."""
     size, device = adjacency.shape[0], model.weight.device
-    optimiser = torch.optim.Adam(model.parameters(), settings.learning_rate, fused=True)
+    optimiser = Adam(model.parameters(), settings.learning_rate)
     batches = max(round(size / settings.batch_size), 1)
     steps = min(settings.epochs * batches, settings.most_steps)
     for first in range(0, steps, batches):
@@ -154,7 +155,6 @@ def train(
             projected = inputs.project(batch.ravel(), model.weight).view(*batch.shape, -1)
             target, context = projected.split([1, SUBGRAPH_SIZE - 1], dim=1)
             own, other = model(model.query(target.squeeze(1)), context, batch_links)
-            optimiser.zero_grad()
             F.softplus(torch.cat([-own, other])).mean().backward()
             optimiser.step()
             if step % 50 == 0:
