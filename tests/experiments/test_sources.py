@@ -11,8 +11,12 @@ CELL = """
 import gadengine, numpy as np
 SCALE = 2
 
+class Config: pass
+config = Config()
+config.shift = 0
+
 def twice(values):
-    return SCALE * values
+    return SCALE * values - config.shift
 
 class Mine(gadengine.Detector):
     power = 1
@@ -62,6 +66,7 @@ def identity(tmp_path, monkeypatch):
         ("+ 1", "- 1"),
         ("+ 1", "+ 1.5"),
         ("SCALE = 2", "SCALE = 1"),
+        ("shift = 0", "shift = 5"),
         ("power = 1", "power = 2"),
         ("SCALE * values", "SCALE / values"),
         (": return values", ": return -values"),

@@ -18,7 +18,7 @@ from gadengine.detectors.outside import Estimator, as_detector
 from gadengine.detectors.registry import DETECTORS, make_detector
 from gadengine.errors import InputError
 from gadengine.experiments.bench.measures import TRIVIAL, TRIVIAL_BASELINES
-from gadengine.experiments.bench.sources import code_of, in_words
+from gadengine.experiments.bench.sources import code_of
 from gadengine.options import DEFAULT_ALPHA
 from gadengine.runs.assignments import read_settings, stem_of
 from gadengine.runs.plan import free_name
@@ -54,8 +54,8 @@ class Contender:
         state = vars(own)
         if self.make and _is_plain(self.detector):  # its constructor may draw at random
             state = self.make.keywords | {"": self.make.args}
-        facts = type(own), sorted(state.items()), dict(self.search)
-        return hashlib.sha256("".join([in_words(facts), *code_of(facts, {})]).encode()).hexdigest()
+        facts = type(own).__qualname__, type(own), sorted(state.items()), dict(self.search)
+        return hashlib.sha256("\n".join(code_of(facts, {})).encode()).hexdigest()
 
     @property
     def settings(self) -> str:

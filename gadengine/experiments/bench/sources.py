@@ -21,7 +21,7 @@ def is_users_own(path: Path) -> bool:
     return not installed and not any(map(path.is_relative_to, _LIBRARIES))
 
 
-def in_words(value: Any) -> str:
+def _in_words(value: Any) -> str:
     """The same in another process."""
     unordered = isinstance(value, set | frozenset)
     return re.sub(r" at 0x\w+", "", repr(sorted(map(repr, value)) if unordered else value))
@@ -49,15 +49,18 @@ def code_of(thing: Any, seen: dict[Any, Any]) -> Iterator[str]:
             for name in _names(thing.__code__, "IMPORT_NAME"):
                 yield from _own_module(name, seen)
         case CodeType():
-            yield in_words((thing.co_code, thing.co_names))
+            yield _in_words((thing.co_code, thing.co_names))
             parts = [*thing.co_consts]
         case staticmethod() | classmethod() | property():
             parts = [thing.fget if isinstance(thing, property) else thing.__func__]
         case list() | tuple() | dict():
+            yield str(len(thing))
             parts = [*(thing.items() if isinstance(thing, dict) else thing)]
         case _:
-            yield in_words(thing)
+            yield _in_words(thing)
             parts = [type(thing)]
+            if type(thing).__repr__ is object.__repr__:  # which tells nothing of what it holds
+                parts.append(getattr(thing, "__dict__", ()))
     for part in parts:
         yield from code_of(part, seen)
 
