@@ -1,10 +1,13 @@
 """Which changes to a user's code make a bench's earlier rows stale."""
 
+import statistics
 import sys
+from dataclasses import dataclass
 
 import cloudpickle
 import pytest
 
+import gadengine
 from gadengine.experiments.bench.contenders import contenders_of
 
 CELL = """
@@ -81,3 +84,18 @@ def test_a_change_beside_it_does_not(identity):
     assert identity("", "", False) == identity("other = 1", "other = 2", False)
     assert identity("", "", True) == identity("unused = 3", "unused = 4", True)
     assert identity("", "", True) == identity("SCALE = 2", "\n\nSCALE = 2", True)
+
+
+@dataclass
+class Applies(gadengine.Detector):
+    first: object = None
+    second: object = None
+    third: object = None
+
+
+def test_settings_that_name_other_things_of_one_module_differ():
+    mean, median = statistics.mean, statistics.median
+    settings = [(mean,), (median,), (int,), (float,), (lambda x: x,), (lambda x: -x,)]
+    settings += [(mean, median, mean), (mean, median, median)]
+    contenders = contenders_of([Applies(*own) for own in settings])
+    assert len({own.identity for own in contenders}) == len(settings)

@@ -54,7 +54,7 @@ class Contender:
         state = vars(own)
         if self.make and _is_plain(self.detector):  # its constructor may draw at random
             state = self.make.keywords | {"": self.make.args}
-        facts = type(own).__qualname__, type(own), sorted(state.items()), dict(self.search)
+        facts = type(own), sorted(state.items()), dict(self.search)
         return hashlib.sha256("\n".join(code_of(facts, {})).encode()).hexdigest()
 
     @property

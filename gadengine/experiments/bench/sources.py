@@ -29,6 +29,8 @@ def _in_words(value: Any) -> str:
 
 def code_of(thing: Any, seen: dict[Any, Any]) -> Iterator[str]:
     """The files that it comes from, or for what a notebook or script defines, its instructions."""
+    if isinstance(thing, type | FunctionType):
+        yield f"{thing.__module__}.{thing.__qualname__}"
     if isinstance(thing, type | FunctionType | list | dict):  # these can lead back to themselves
         if id(thing) in seen:
             return
@@ -36,10 +38,11 @@ def code_of(thing: Any, seen: dict[Any, Any]) -> Iterator[str]:
     parts: list[Any] = []
     match thing:
         case ModuleType():
+            yield thing.__name__
             yield from _imported(thing.__name__, seen)
         case type() | FunctionType() if thing.__module__ != "__main__":
             yield from _imported(thing.__module__ or "", seen)
-            parts = [*getattr(thing, "__bases__", ())]
+            parts = [*thing.__bases__] if isinstance(thing, type) else [thing.__code__]
         case type():
             parts = [*thing.__bases__, *(v for n, v in vars(thing).items() if _is_written(n, v))]
         case FunctionType():
