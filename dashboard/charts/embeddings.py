@@ -7,6 +7,16 @@ from charts.theme import Trace, figure, plain
 from gadengine.palette import GREY, HEAT
 
 _BARE = {"showticklabels": False, "showgrid": False, "fixedrange": True}
+# For the legend alone, where a trace's own marker would take the colour of one of its points.
+_KEY: Trace = {
+    "type": "scatter",
+    "mode": "markers",
+    "x": [None],
+    "y": [None],
+    "showlegend": True,
+    "name": "Labelled anomalous",
+    "marker": {"symbol": "diamond", "size": 9, "color": GREY},
+}
 
 
 def embedding_map(nodes: pd.DataFrame, method: str) -> go.Figure:
@@ -35,15 +45,6 @@ def embedding_map(nodes: pd.DataFrame, method: str) -> go.Figure:
         }
         for bad, part in nodes.groupby("anomalous")
     ]
-    # A key to the shapes alone, as a trace's own would take the colour of one of its points.
-    key: Trace = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": [None],
-        "y": [None],
-        "showlegend": True,
-    }
-    key |= {"name": "Labelled anomalous", "marker": {"symbol": "diamond", "size": 9, "color": GREY}}
-    traces += [key] * bool(nodes["anomalous"].any())
+    traces += [_KEY] * bool(nodes["anomalous"].any())
     to_scale = _BARE | {"scaleanchor": "x"}
     return figure(traces, f"{method} 1", f"{method} 2", 520, xaxis=_BARE, yaxis=to_scale)

@@ -1,4 +1,4 @@
-"""torch's fused AdamW without its Optimizer class, which loads a compiler for a second or more."""
+"""torch's fused AdamW without its Optimizer class, which loads a compiler for most of a second."""
 
 from collections.abc import Iterable
 
